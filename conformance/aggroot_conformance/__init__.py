@@ -1,0 +1,1 @@
+"""The conformance suite for AggRoot agent files and runtimes."""

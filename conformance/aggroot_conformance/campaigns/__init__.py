@@ -1,0 +1,1 @@
+"""Drives cases through the world to the rules, and shrinks what fails."""

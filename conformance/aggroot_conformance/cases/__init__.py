@@ -1,0 +1,1 @@
+"""What to try: pure data, enumerations and Hypothesis strategies."""

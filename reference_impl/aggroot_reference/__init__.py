@@ -1,0 +1,1 @@
+"""The reference loader and runtime."""

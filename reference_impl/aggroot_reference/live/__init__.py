@@ -1,0 +1,1 @@
+"""Runs an agent against a real model, with real tools."""
