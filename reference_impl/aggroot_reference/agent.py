@@ -13,6 +13,7 @@ from pydantic import (
     ValidationInfo,
     field_validator,
 )
+from pydantic_core import PydanticCustomError
 
 AgentType = Literal["task_oriented", "conversational"]
 ApprovalMode = Literal["auto", "safe_only", "always_ask"]
@@ -34,7 +35,7 @@ def _whole(value: object) -> object:
 
 def _not_blank(name: str) -> str:
     if not name.strip(" \t\n\v\f\r"):
-        raise ValueError("must not be blank")
+        raise PydanticCustomError("blank", "must not be blank")
     return name
 
 
@@ -69,8 +70,10 @@ class Loop(_Model):
     def _can_hold_a_loop(cls, history: int, info: ValidationInfo) -> int:
         threshold = info.data.get("loop_threshold", 0)  # missing when it was itself refused
         if history < threshold:
-            raise ValueError(
-                f"({history}) is below `loopThreshold` ({threshold}), so no loop could be detected"
+            raise PydanticCustomError(
+                "short_history",
+                "must be at least loopThreshold",
+                {"history": history, "threshold": threshold},
             )
         return history
 
