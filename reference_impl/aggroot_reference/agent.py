@@ -52,9 +52,9 @@ class _Model(BaseModel):
     model_config = ConfigDict(frozen=True, strict=True, validate_by_name=True)
 
 
-def _spelled(key: str, default: object = None, *, validate_default: bool = False) -> Any:
+def _spelled(key: str, default: object = None, **options: Any) -> Any:
     """A field whose key in a file differs from its attribute."""
-    return Field(default, validation_alias=key, serialization_alias=key, validate_default=validate_default)
+    return Field(default, validation_alias=key, serialization_alias=key, **options)
 
 
 class Loop(_Model):

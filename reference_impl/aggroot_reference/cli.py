@@ -8,15 +8,15 @@ from collections.abc import Sequence
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if words[:1] == ["run"]:  # it has a parser of its own
-        from .live import command
+        from aggroot_reference.live.command import main as run
 
-        return command.main(words[1:])
+        return run(words[1:])
     options = _parser().parse_args(words)
     if options.command == "adapter":
-        from . import adapter
+        from aggroot_reference import adapter
 
         return adapter.main()
-    from .authoring import commands
+    from aggroot_reference.authoring import commands
 
     return commands.main(options)
 

@@ -5,7 +5,15 @@ from typing import Any
 
 import rapidjson
 
-from .diagnostics import MAX_DEPTH, Diagnostic, Position, Trail, duplicate_key, refusal, too_deep
+from aggroot_reference.diagnostics import (
+    MAX_DEPTH,
+    Diagnostic,
+    Position,
+    Trail,
+    duplicate_key,
+    refusal,
+    too_deep,
+)
 
 _PARSE_ERROR = re.compile(r"Parse error at offset ([0-9]+): (.*?)[.!]?")
 _CONTAINERS = (list, tuple)

@@ -5,7 +5,7 @@ from os.path import commonprefix
 
 from pydantic import BaseModel
 
-from .agent import Agent, Loop, Memory
+from aggroot_reference.agent import Agent, Loop, Memory
 
 _GRANTING_WORDS = ("tool", "approval", "permission")
 
@@ -47,7 +47,7 @@ def one_edit_apart(a: str, b: str) -> bool:
     """Whether exactly one insertion, deletion, substitution or swap of neighbours turns `a` into `b`."""
     if a == b or abs(len(a) - len(b)) > 1:
         return False
-    same = len(commonprefix([a, b]))
+    same = len(commonprefix([a, b]))  # noqa: RUF071 - characters are what is meant
     a, b = a[same:], b[same:]
     return a[1:] == b or a == b[1:] or a[1:] == b[1:] or a == b[1::-1] + b[2:]
 

@@ -7,7 +7,15 @@ from typing import Any, NamedTuple
 import yaml
 from frontmatter.default_handlers import BaseHandler
 
-from .diagnostics import MAX_DEPTH, Diagnostic, Position, Trail, duplicate_key, refusal, too_deep
+from aggroot_reference.diagnostics import (
+    MAX_DEPTH,
+    Diagnostic,
+    Position,
+    Trail,
+    duplicate_key,
+    refusal,
+    too_deep,
+)
 
 _FENCES = BaseHandler(re.compile(r"^---[ \t]*(?:\n|\Z)", re.MULTILINE))
 _BLANK = " \t\r\n"
@@ -51,7 +59,7 @@ def parse(text: str, problems: list[Diagnostic]) -> tuple[object, str]:
 
 
 class HeaderReader:
-    """Builds text, lists and dicts from parser events, so that no alias is expanded and no type is guessed."""
+    """Builds text, lists and dicts from parser events: no alias is expanded and no type is guessed."""
 
     def __init__(self, parts: Parts, problems: list[Diagnostic]) -> None:
         self._first_line = parts.header_line
@@ -85,8 +93,10 @@ class HeaderReader:
         return self._list(trail) if isinstance(event, yaml.SequenceStartEvent) else self._dict(trail)
 
     def key(self, event: Any, trail: Trail) -> str:
-        """A list or mapping used as a key is no field; it is compared and reported by its repr."""
-        return str(self.value(event, (*trail, "?")))
+        if isinstance(key := self.value(event, (*trail, "?")), str):
+            return key
+        self._refuse("yaml-key", "a list or mapping is used as a key", event, trail)
+        return "?"
 
     def _list(self, trail: Trail) -> list[object]:
         items: list[object] = []
