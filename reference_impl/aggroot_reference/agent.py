@@ -49,7 +49,8 @@ Threshold = Annotated[int, Field(ge=2, le=MAX_INTEGER), BeforeValidator(_whole)]
 
 
 class _Model(BaseModel):
-    model_config = ConfigDict(frozen=True, strict=True, validate_by_name=True)
+    # Deferred, only Agent's validator is ever built, with the other models inside it.
+    model_config = ConfigDict(frozen=True, strict=True, validate_by_name=True, defer_build=True)
 
 
 def _spelled(key: str, default: object = None, **options: Any) -> Any:
@@ -104,7 +105,7 @@ class Agent(_Model):
     agent_type: AgentType = "task_oriented"
     approval_mode: ApprovalMode = "safe_only"
     tools: Omittable[Items[str]] = None  # None means every tool of the host, () means none
-    loop: Loop = Loop()
+    loop: Loop = Loop.model_construct()
     identity: Omittable[str] = None
     personality: Omittable[Items[str]] = None
     speaking_style: Omittable[Items[str]] = None

@@ -1,6 +1,7 @@
 """The `aggroot-ref` command. Each sub-command is imported only when it runs: start-up is most of the time."""
 
 import argparse
+import gc
 import sys
 from collections.abc import Sequence
 
@@ -16,8 +17,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         from aggroot_reference import adapter
 
         return adapter.main()
+    gc.disable()  # imports make many objects and no garbage, so collecting now or at exit is wasted time
     from aggroot_reference.authoring import commands
 
+    gc.freeze()
+    gc.enable()
     return commands.main(options)
 
 

@@ -36,8 +36,6 @@ _decode = _PairDecoder(
 
 def parse(text: str, problems: list[Diagnostic]) -> object:
     """Return the value in `text`, and add to `problems` what does not stop the parser."""
-    # The parser ends a `//` comment only at LF, and would swallow a line that an editor shows after a CR.
-    text = text.replace("\r", "\n")
     try:
         value = _decode(text)
     except (ValueError, RecursionError) as error:

@@ -75,7 +75,7 @@ def read_text(path: StrPath) -> str:
         if not stat.S_ISREG(status.st_mode):  # a FIFO would block, and a device may never end
             raise refusal("unreadable", "not a regular file")
         if not os.fspath(path).endswith(SUFFIXES):
-            raise refusal("wrong-suffix", "the file's name must end in `.md` or `.json`")
+            raise refusal("wrong-suffix", "the file's name must end in lower-case `.md` or `.json`")
         if status.st_size > MAX_BYTES:
             raise refusal("too-large", f"the file has {status.st_size:,} bytes; the limit is {MAX_BYTES:,}")
         with open(path, "rb") as file:  # noqa: PTH123 - as above

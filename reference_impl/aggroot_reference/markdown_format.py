@@ -55,6 +55,8 @@ def parse(text: str, problems: list[Diagnostic]) -> tuple[object, str]:
         line, column = Position.after(reader.text.encode()[: error.position].decode(errors="ignore"))
         position = Position(parts.header_line + line - 1, column)
         reason = f"{error.reason} (U+{error.character:04X})"
+    except UnicodeDecodeError:  # libyaml lets through a tag such as `!%ed%a0%80`, which PyYAML cannot decode
+        position, reason = Position(parts.header_line, 1), "a tag is not UTF-8"
     raise refusal("yaml-syntax", f"the header is not valid YAML: {reason}", position)
 
 

@@ -19,7 +19,9 @@ VALID, INVALID, WRONG_USE = 0, 1, 2
 
 
 class Stop(Exception):
-    def __init__(self, status: int, message: str) -> None:
+    """Ends a command with an exit status, and a message unless the cause has been printed."""
+
+    def __init__(self, status: int, message: str = "") -> None:
         super().__init__(message)
         self.status = status
 
@@ -33,7 +35,8 @@ def main(options: argparse.Namespace) -> int:
             options
         )
     except Stop as stop:
-        print(f"aggroot-ref {options.command}: {printable(str(stop))}", file=sys.stderr)
+        if str(stop):
+            print(f"aggroot-ref {options.command}: {printable(str(stop))}", file=sys.stderr)
         return stop.status
 
 
@@ -104,7 +107,7 @@ def _load(path: Path) -> Agent:
     outcome, findings = examine(path)
     _complain(sorted(findings, key=lambda finding: finding[:3]))
     if not isinstance(outcome, Agent):
-        raise Stop(INVALID, f"{path} is refused")
+        raise Stop(INVALID)
     return outcome
 
 

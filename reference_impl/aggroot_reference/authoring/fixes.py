@@ -127,7 +127,7 @@ class Fixes:
     def _type(self, problem: Diagnostic, value: object) -> str:
         wanted = problem.message.rpartition("must be ")[2]
         if value is None:
-            return "remove it instead of writing null"
+            return f"write {wanted}; to leave a field unset, remove it"
         if wanted == "a list":
             if problem.field == "tools" and isinstance(value, dict):
                 return "list only the names of the allowed tools"

@@ -7,9 +7,7 @@ from collections.abc import Collection, Iterator
 from aggroot_reference.diagnostics import Position, Trail
 
 # Enough to walk JSON that the parser has accepted: a comment, or a string, a bracket, a comma or a bare word.
-_JSON_TOKEN = re.compile(
-    r'//[^\n]*|/\*.*?\*/|("[^"\\]*(?:\\.[^"\\]*)*"|[{}\[\],]|[^\s"{}\[\],:/]+)', re.DOTALL
-)
+_JSON_TOKEN = re.compile(r'//[^\n]*|/\*.*?\*/|("(?:[^"\\]++|\\.)*+"|[{}\[\],]|[^\s"{}\[\],:/]+)', re.DOTALL)
 
 
 class Places:
@@ -35,7 +33,7 @@ def _json_places(text: str) -> Iterator[tuple[Trail, bool, Position]]:
     """Yield the trail of each key and value, whether it is the key, and where it starts."""
     trail: list[str | int] = []
     key_is_next = False
-    for token, position in _json_tokens(text.replace("\r", "\n")):
+    for token, position in _json_tokens(text):
         if token in ("}", "]"):
             trail.pop()
         elif token == ",":

@@ -29,10 +29,10 @@ _JSON_BY_REASON = {
 def syntax_fix(problem: Diagnostic, text: str) -> str:
     if "\0" in text:
         return f"the file holds NUL bytes, as UTF-16 does; {SAVE_AS_UTF8}"
-    if problem.code != "json-syntax" and re.search("---[ \t]*\r", text):
+    if "\r" in text:  # each CRLF has become LF
         return "save the file with LF or CRLF line ends"
     number, column = problem.position or (1, 1)
-    line = re.split("[\r\n]", text, maxsplit=number)[number - 1]
+    line = text.split("\n", number)[number - 1]
     if problem.code == "json-syntax":
         return _json_fix(problem.message, line[column - 1 : column])
     if problem.code == "yaml-syntax":
@@ -45,6 +45,8 @@ def syntax_fix(problem: Diagnostic, text: str) -> str:
 def _json_fix(reason: str, character: str) -> str:
     if character == "'":
         return "use double quotes"
+    if character == "`":
+        return "remove the Markdown code fence around the object"
     if character == "#":
         return "start a comment with `//`"
     by_reason = (fix for phrase, fix in _JSON_BY_REASON.items() if phrase in reason)
