@@ -7,12 +7,12 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 import msgspec
 
-from aggroot_reference import kit, registry
-from aggroot_reference.agent import Agent
-from aggroot_reference.diagnostics import InvalidAgent
-from aggroot_reference.loader import load_agent
-from aggroot_reference.ports import Call, Choice, Failure, Reply, Request
-from aggroot_reference.runtime import Conversation
+from . import kit, registry
+from .agent import Agent
+from .diagnostics import InvalidAgent
+from .loader import load_agent
+from .ports import Call, Choice, Failure, Reply, Request
+from .runtime import Conversation
 
 P = ParamSpec("P")
 T = TypeVar("T")

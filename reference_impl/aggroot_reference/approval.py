@@ -1,6 +1,6 @@
 """Which calls may execute."""
 
-from aggroot_reference.ports import Call, Failure, User
+from .ports import Call, Failure, User
 
 
 def approved(call: Call, risk: str, mode: str, user: User) -> bool:

@@ -3,7 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Hashable
 
-from aggroot_reference.ports import Call
+from .ports import Call
 
 
 class LoopDetector:

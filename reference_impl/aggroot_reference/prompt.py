@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from aggroot_reference.agent import Agent
+from .agent import Agent
 
 _WAYS_OF_WORKING = {
     "task_oriented": (

@@ -7,10 +7,10 @@ from typing import Literal, TypeVar
 
 from msgspec import Struct
 
-from aggroot_reference.agent import Agent
-from aggroot_reference.approval import approved
-from aggroot_reference.loop_detector import LoopDetector
-from aggroot_reference.ports import (
+from .agent import Agent
+from .approval import approved
+from .loop_detector import LoopDetector
+from .ports import (
     Call,
     Choice,
     Clock,
@@ -26,7 +26,7 @@ from aggroot_reference.ports import (
     User,
     UserMessage,
 )
-from aggroot_reference.prompt import system_prompt
+from .prompt import system_prompt
 
 ATTEMPTS = 3
 """Under `on_error: retry`, the attempts in all for one call or one model request."""
@@ -94,9 +94,9 @@ class Conversation:
         return Outcome("max_iterations", f"the limit of {loop.max_iterations} iterations was reached")
 
     def _handle_calls(self, reply: Reply, detector: LoopDetector) -> Outcome | None:
-        now_ms = self._clock()
         unanswered = deque(reply.calls)
         try:
+            now_ms = self._clock()
             for call in reply.calls:
                 if detector.completes_loop(call, now_ms):
                     return Outcome("loop_detected", f"the same {call.name} call kept coming")

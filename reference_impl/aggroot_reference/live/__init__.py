@@ -1,1 +1,1 @@
-"""Runs an agent against a real model, with real tools."""
+"""Real models, tools and users for the loop. Only `endpoint` needs the `live` extra."""
