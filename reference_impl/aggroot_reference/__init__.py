@@ -7,19 +7,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from aggroot_reference.agent import Agent as Agent
-    from aggroot_reference.catalogue import RISKS as RISKS
-    from aggroot_reference.diagnostics import Diagnostic as Diagnostic
-    from aggroot_reference.diagnostics import InvalidAgent as InvalidAgent
-    from aggroot_reference.loader import load_agent as load_agent
-    from aggroot_reference.prompt import system_prompt as system_prompt
-    from aggroot_reference.registry import Registry as Registry
-    from aggroot_reference.registry import discover as discover
+    from .agent import Agent as Agent
+    from .catalogue import RISKS as RISKS
+    from .diagnostics import Diagnostic as Diagnostic
+    from .diagnostics import InvalidAgent as InvalidAgent
+    from .loader import load_agent as load_agent
+    from .prompt import system_prompt as system_prompt
+    from .registry import Registry as Registry
+    from .registry import discover as discover
+    from .runtime import Conversation as Conversation
+    from .runtime import Outcome as Outcome
 
 _MODULES = {
     "Agent": "agent",
+    "Conversation": "runtime",
     "Diagnostic": "diagnostics",
     "InvalidAgent": "diagnostics",
+    "Outcome": "runtime",
     "RISKS": "catalogue",
     "Registry": "registry",
     "discover": "registry",

@@ -9,16 +9,16 @@ from collections.abc import Sequence
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if words[:1] == ["run"]:  # it has a parser of its own
-        from aggroot_reference.live.command import main as run
+        from .live.command import main as run
 
         return run(words[1:])
     options = _parser().parse_args(words)
     if options.command == "adapter":
-        from aggroot_reference import adapter
+        from . import adapter
 
         return adapter.main()
     gc.disable()  # imports make many objects and no garbage, so collecting now or at exit is wasted time
-    from aggroot_reference.authoring import commands
+    from .authoring import commands
 
     gc.freeze()
     gc.enable()

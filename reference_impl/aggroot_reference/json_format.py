@@ -5,15 +5,7 @@ from typing import Any
 
 import rapidjson
 
-from aggroot_reference.diagnostics import (
-    MAX_DEPTH,
-    Diagnostic,
-    Position,
-    Trail,
-    duplicate_key,
-    refusal,
-    too_deep,
-)
+from .diagnostics import MAX_DEPTH, Diagnostic, Position, Trail, duplicate_key, refusal, too_deep
 
 _PARSE_ERROR = re.compile(r"Parse error at offset ([0-9]+): (.*?)[.!]?")
 _CONTAINERS = (list, tuple)

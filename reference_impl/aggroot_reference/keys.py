@@ -5,7 +5,7 @@ from os.path import commonprefix
 
 from pydantic import BaseModel
 
-from aggroot_reference.agent import Agent, Loop, Memory
+from .agent import Agent, Loop, Memory
 
 _GRANTING_WORDS = ("tool", "approval", "permission")
 

@@ -9,17 +9,9 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from aggroot_reference import json_format, keys
-from aggroot_reference.agent import Agent
-from aggroot_reference.diagnostics import (
-    MAX_BYTES,
-    Diagnostic,
-    InvalidAgent,
-    Position,
-    Trail,
-    dotted,
-    refusal,
-)
+from . import json_format, keys
+from .agent import Agent
+from .diagnostics import MAX_BYTES, Diagnostic, InvalidAgent, Position, Trail, dotted, refusal
 
 StrPath = str | os.PathLike[str]
 SUFFIXES = (".md", ".json")
@@ -89,7 +81,7 @@ def read_text(path: StrPath) -> str:
 def parse(text: str, *, markdown: bool) -> Document:
     problems: list[Diagnostic] = []
     if markdown:
-        from aggroot_reference import markdown_format  # late: JSON has no need of YAML
+        from . import markdown_format  # late: JSON has no need of YAML
 
         data, body = markdown_format.parse(text, problems)
     else:

@@ -7,15 +7,7 @@ from typing import Any, NamedTuple
 import yaml
 from frontmatter.default_handlers import BaseHandler
 
-from aggroot_reference.diagnostics import (
-    MAX_DEPTH,
-    Diagnostic,
-    Position,
-    Trail,
-    duplicate_key,
-    refusal,
-    too_deep,
-)
+from .diagnostics import MAX_DEPTH, Diagnostic, Position, Trail, duplicate_key, refusal, too_deep
 
 _FENCES = BaseHandler(re.compile(r"^---[ \t]*(?:\n|\Z)", re.MULTILINE))
 _BLANK = " \t\r\n"
@@ -47,10 +39,13 @@ def parse(text: str, problems: list[Diagnostic]) -> tuple[object, str]:
     try:
         return reader.document(), parts.body
     except yaml.MarkedYAMLError as error:
-        # An unclosed quote or bracket is only noticed at the end, far from the mistake.
-        at_end = error.problem_mark and error.problem_mark.line >= parts.header.count("\n")
-        position = reader.position((at_end and error.context_mark) or error.problem_mark)
         reason = f"{error.problem} {error.context or ''}".rstrip()
+        # A missing colon is noticed only on the next line, and an unclosed quote or bracket at the end.
+        at_end = error.problem_mark and error.problem_mark.line >= parts.header.count("\n")
+        noticed_late = at_end or "simple key" in reason
+        position = reader.position((noticed_late and error.context_mark) or error.problem_mark)
+        if "nesting depth" in reason:  # libyaml looks ahead, and can reach its own limit before ours
+            raise too_deep(position=position) from None
     except yaml.reader.ReaderError as error:
         line, column = Position.after(reader.text.encode()[: error.position].decode(errors="ignore"))
         position = Position(parts.header_line + line - 1, column)

@@ -8,9 +8,9 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from aggroot_reference.agent import Agent
-from aggroot_reference.diagnostics import Diagnostic, InvalidAgent, clipped, refusal
-from aggroot_reference.loader import SUFFIXES, StrPath, load_agent
+from .agent import Agent
+from .diagnostics import Diagnostic, InvalidAgent, clipped, refusal
+from .loader import SUFFIXES, StrPath, load_agent
 
 Source = Literal["project", "global", "builtin"]
 Load = Callable[[Path], Agent]

@@ -4,10 +4,10 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from aggroot_reference import loader, registry
-from aggroot_reference.agent import Agent
-from aggroot_reference.authoring.findings import Finding, examine, explain
-from aggroot_reference.diagnostics import Diagnostic, InvalidAgent, clipped
+from .. import loader, registry
+from ..agent import Agent
+from ..diagnostics import Diagnostic, InvalidAgent, clipped
+from .findings import Finding, examine, explain
 
 # Suffixes that suggest an agent file that discovery passes over, such as `a.MD` or `a.md.txt`.
 _NEAR_SUFFIXES = (".md", ".json", ".markdown", ".jsonc", ".json5", ".yaml", ".yml", ".md.txt", ".json.txt")

@@ -7,13 +7,13 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from aggroot_reference.agent import Agent
-from aggroot_reference.authoring import listing, output
-from aggroot_reference.authoring.checker import Checker
-from aggroot_reference.authoring.findings import Finding, examine
-from aggroot_reference.loader import SUFFIXES
-from aggroot_reference.registry import agent_folders, discover
-from aggroot_reference.terminal import printable
+from ..agent import Agent
+from ..loader import SUFFIXES
+from ..registry import agent_folders, discover
+from ..terminal import printable
+from . import listing, output
+from .checker import Checker
+from .findings import Finding, examine
 
 VALID, INVALID, WRONG_USE = 0, 1, 2
 
@@ -42,15 +42,10 @@ def main(options: argparse.Namespace) -> int:
 
 def _validate(options: argparse.Namespace) -> int:
     checker = Checker()
-    missing, files = [], []
-    for word in dict.fromkeys(options.paths):
-        if os.path.isdir(word):  # noqa: PTH112 - never raises
-            checker.check_folder(Path(word))
-        elif os.path.lexists(word):
-            files.append(Path(word))
-        else:
-            missing.append(word)
-    checker.check_files(files)
+    missing = [word for word in options.paths if not os.path.lexists(word)]
+    checker.check_files([Path(word) for word in options.paths if _is_file(word)])
+    for folder in filter(os.path.isdir, options.paths):
+        checker.check_folder(Path(folder))
     if not options.paths:
         checker.check_discovery(*_roots())
     findings = checker.findings()
@@ -79,7 +74,7 @@ def _show(options: argparse.Namespace) -> int:
 
 
 def _prompt(options: argparse.Namespace) -> int:
-    from aggroot_reference.prompt import system_prompt  # late: the other commands have no need of it
+    from ..prompt import system_prompt  # late: the other commands have no need of it
 
     text = system_prompt(_find(options.agent))
     _print([printable(text, keep="\n\t") if sys.stdout.isatty() else text])
@@ -88,8 +83,7 @@ def _prompt(options: argparse.Namespace) -> int:
 
 def _find(word: str) -> Agent:
     """The agent in a file or with a name. What is found in its file goes to stderr."""
-    is_file = os.path.lexists(word) and not os.path.isdir(word)  # noqa: PTH112 - never raises
-    if not (is_file and word.endswith(SUFFIXES)):
+    if not (_is_file(word) and word.endswith(SUFFIXES)):
         registry = discover(*_roots())
         if entry := registry.agents.get(word):
             return entry.agent if entry.source == "builtin" else _load(entry.path)
@@ -98,7 +92,7 @@ def _find(word: str) -> Agent:
             checker.check_files([bad.path])
             _complain(checker.findings())
             raise Stop(INVALID, f"`{word}` is withheld while {bad.path} is refused")
-        if not is_file:
+        if not _is_file(word):
             raise Stop(WRONG_USE, f"no file or agent `{word}`; `aggroot-ref list` shows the agents")
     return _load(Path(word))
 
@@ -109,6 +103,11 @@ def _load(path: Path) -> Agent:
     if not isinstance(outcome, Agent):
         raise Stop(INVALID)
     return outcome
+
+
+def _is_file(word: str) -> bool:
+    """A dangling link, a FIFO and a device count too: they are refused, not missing."""
+    return os.path.lexists(word) and not os.path.isdir(word)  # noqa: PTH112 - never raises
 
 
 def _roots() -> tuple[Path, Path]:

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from aggroot_reference import loader
-from aggroot_reference.agent import Agent
-from aggroot_reference.authoring.fixes import Fixes
-from aggroot_reference.authoring.places import Places
-from aggroot_reference.authoring.surprises import surprises
-from aggroot_reference.diagnostics import Diagnostic, InvalidAgent
+from .. import loader
+from ..agent import Agent
+from ..diagnostics import Diagnostic, InvalidAgent
+from .fixes import Fixes
+from .places import Places
+from .surprises import surprises
 
 WARNINGS = frozenset(
     {"ignored-key", "unknown-tool", "no-tools", "cut-value", "file-not-read", "withheld-name"}

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, get_args
 
-from aggroot_reference import keys
-from aggroot_reference.agent import AgentType, ApprovalMode, OnError
-from aggroot_reference.authoring.surprises import tool_names
-from aggroot_reference.authoring.syntax_fixes import QUOTE_COLON, SAVE_AS_UTF8, syntax_fix
-from aggroot_reference.catalogue import RISKS
-from aggroot_reference.diagnostics import Diagnostic, Trail
+from .. import keys
+from ..agent import AgentType, ApprovalMode, OnError
+from ..catalogue import RISKS
+from ..diagnostics import Diagnostic, Trail
+from .surprises import tool_names
+from .syntax_fixes import QUOTE_COLON, SAVE_AS_UTF8, syntax_fix
 
 _SYNTAX_CODES = ("json-syntax", "yaml-syntax", "no-header", "unclosed-header")
 _FIXED = {
@@ -23,6 +23,8 @@ _FIXED = {
     "yaml-alias": "write the value out, or quote text that starts with `*`",
     "yaml-tag": "remove the tag, or quote text that starts with `!`",
     "yaml-key": "quote text that starts with `{` or `[`",
+    "not-an-object": 'write `{"name": "my-agent"}`, one agent in each file',
+    "empty-value": "name a mode, or remove the key for `safe_only`",
     "missing-field": "add it",
     "blank-name": "choose a name such as `code-reviewer`",
     "bad-version": "write three numbers, such as `1.0.0`",
@@ -75,14 +77,14 @@ class Fixes:
         match problem.code:
             case code if code in _SYNTAX_CODES:
                 return syntax_fix(problem, self._text)
-            case "not-an-object":
-                return "write `key: value`, with an ASCII colon and a space" if self._markdown else _OBJECT
+            case "not-an-object" if self._markdown:
+                return "write `key: value`, with an ASCII colon and a space"
             case "unknown-key" | "ignored-key":
                 return self._key(problem.trail)
             case "unknown-tool":
                 return _tool(self._tool_names[int(problem.trail[1])])
-            case "empty-value":
-                return "list the tools, or write `[]` for none" if problem.field == "tools" else _A_MODE
+            case "empty-value" if problem.field == "tools":
+                return "list the tools, or write `[]` for none"
             case "bad-choice":
                 return _choice(str(problem.trail[-1]), self._value(problem.trail))
             case "wrong-type":
@@ -141,12 +143,10 @@ class Fixes:
         return f"write {wanted}, without quotes" if isinstance(value, str) else f"write {wanted}"
 
 
-_OBJECT = 'write `{"name": "my-agent"}`, one agent in each file'
-_A_MODE = "name a mode, or remove the key for `safe_only`"
-
-
 def _tool(name: str) -> str:
     if tool := _nearest(keys.fold(name.partition("(")[0]), _TOOLS):
+        if "(" in name:  # so that nobody takes the suggestion for an equal restriction
+            return f"did you mean `{tool}`? That grants all of it: a tool cannot be narrowed by a pattern"
         return f"did you mean `{tool}`?"
     if len(words := re.findall(r"\w+", name)) > 1 and any(word in RISKS for word in words):
         return "write each tool as a list item of its own"

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from aggroot_reference.diagnostics import Position, Trail
-from aggroot_reference.markdown_format import HeaderReader, split
+from ..diagnostics import Position, Trail
+from ..markdown_format import HeaderReader, split
 
 _COMMENT = re.compile(r"[ \t]+#")
 

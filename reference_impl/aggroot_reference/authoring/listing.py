@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from aggroot_reference.registry import Entry, Registry
-from aggroot_reference.terminal import printable
+from ..registry import Entry, Registry
+from ..terminal import printable
 
 
 def describe(registry: Registry) -> dict[str, Any]:

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Iterator
 
-from aggroot_reference.authoring.findings import Finding
-from aggroot_reference.terminal import printable
+from ..terminal import printable
+from .findings import Finding
 
 
 def as_json(value: object) -> str:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Collection, Iterator
 
-from aggroot_reference.diagnostics import Position, Trail
+from ..diagnostics import Position, Trail
 
 # Enough to walk JSON that the parser has accepted: a comment, or a string, a bracket, a comma or a bare word.
 _JSON_TOKEN = re.compile(r'//[^\n]*|/\*.*?\*/|("(?:[^"\\]++|\\.)*+"|[{}\[\],]|[^\s"{}\[\],:/]+)', re.DOTALL)
@@ -18,7 +18,7 @@ class Places:
         self._found: dict[tuple[Trail, bool], Position] = {}
         if any(trails):
             if markdown:
-                from aggroot_reference.authoring import header_places  # late: JSON has no need of YAML
+                from . import header_places  # late: JSON has no need of YAML
             places = header_places.places(text) if markdown else _json_places(text)
             self._found = {(trail, is_key): at for trail, is_key, at in places if trail in wanted}
 

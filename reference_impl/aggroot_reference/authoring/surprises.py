@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from aggroot_reference import keys
-from aggroot_reference.agent import Example, ThinkingExample
-from aggroot_reference.catalogue import RISKS
-from aggroot_reference.diagnostics import Diagnostic, Trail, clipped, dotted
-from aggroot_reference.loader import Document, split_tools
+from .. import keys
+from ..agent import Example, ThinkingExample
+from ..catalogue import RISKS
+from ..diagnostics import Diagnostic, Trail, clipped, dotted
+from ..loader import Document, split_tools
 
 _ITEM_KEYS = {"examples": keys.keys_of(Example), "thinking_examples": keys.keys_of(ThinkingExample)}
 # A comment after a tool or a mode is meant as one, and a value cut short there is reported anyway.
@@ -22,7 +22,7 @@ def surprises(document: Document, text: str) -> list[Diagnostic]:
     markdown = document.body is not None
     found = [*_ignored_keys(document.data, markdown), *_tools(document.data, markdown)]
     if markdown:
-        from aggroot_reference.authoring import header_places  # late: JSON has no need of YAML
+        from . import header_places  # late: JSON has no need of YAML
 
         for trail, character, position in header_places.cut_values(text):
             if trail[0] in _PROSE_KEYS:

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-from aggroot_reference import keys
-from aggroot_reference.diagnostics import Diagnostic
+from .. import keys
+from ..diagnostics import Diagnostic
 
 QUOTE_COLON = "quote this value: it contains `: `"
 SAVE_AS_UTF8 = "save the file as UTF-8"
