@@ -259,7 +259,7 @@ class _Wire:
             return
         try:
             message = _decode(line)
-        except ValueError as error:
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
             self._write(_error(None, _PARSE_ERROR, str(error)))
             return
         if message.method:

@@ -18,6 +18,8 @@ from .toolbox import UNPARSED, Tool, Toolbox, clip
 
 T = TypeVar("T")
 
+_UNDECODABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
+
 
 # The client does not check what a server sends, so replies are decoded against these.
 class _Function(Struct):
@@ -110,7 +112,7 @@ class Endpoint:
         self._pause = 0
         try:
             return msgspec.json.decode(content, type=shape)
-        except (ValueError, RecursionError) as error:
+        except _UNDECODABLE as error:
             raise _failure(
                 f"the endpoint's reply is unusable ({error}): {content.decode(errors='replace')}"
             ) from None
@@ -131,7 +133,7 @@ def _arguments(sent: object) -> dict[str, Any]:
     if sent in (None, ""):
         return {}
     text = sent if isinstance(sent, str) else json.dumps(sent)  # some servers send the object itself
-    with suppress(ValueError, RecursionError):
+    with suppress(*_UNDECODABLE):
         arguments = msgspec.json.decode(text, type=dict[str, Any])
         if _is_shallow(arguments, MAX_DEPTH):
             return arguments
