@@ -75,6 +75,8 @@ def test_markdown(findings, lines, place, code, fix, line_end):
         ('"x-": [{}, [],], "examples": [{"user": ""}]', 31, "missing-field", "add it"),
         ('"identity": "审查"，', 17, "json-syntax", "U+FF0C FULLWIDTH COMMA"),
         ("'identity': 1", 1, "json-syntax", "double quotes"),
+        ('"personality": "calm"', 16, "wrong-type", '`["first", "second"]`'),
+        ('"memory": 5', 11, "wrong-type", '`{"key": value}`'),
         ("# note", 1, "json-syntax", "`//`"),
         ('"identity": "C:\\work"', 16, "json-syntax", "backslash"),
         ('"identity": "a\nb"', 15, "json-syntax", "line break"),
@@ -115,6 +117,17 @@ def test_the_whole_file(findings, content, code, fix):
 )
 def test_unknown_tools(findings, tools, column, fix):
     assert_one(findings("a.md", f"---\nname: a\ntools: {tools}\n---\n"), (3, column), "unknown-tool", fix)
+
+
+@pytest.mark.parametrize(
+    ("tools", "place", "code", "fix"),
+    [
+        ("\n  write: false", (4, 3), "wrong-type", "only the names"),
+        ("", (3, 1), "empty-value", "`[]` for none"),
+    ],
+)
+def test_tools_that_are_no_list(findings, tools, place, code, fix):
+    assert_one(findings("a.md", f"---\nname: a\ntools:{tools}\n---\n"), place, code, fix)
 
 
 def test_deliberate_comments_and_notes_draw_no_warning(findings):
