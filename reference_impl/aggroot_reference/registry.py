@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 from .agent import Agent
 from .diagnostics import Diagnostic, InvalidAgent, clipped, refusal
 from .loader import SUFFIXES, StrPath, load_agent
+from .terminal import printable
 
 Source = Literal["project", "global", "builtin"]
 Load = Callable[[Path], Agent]
@@ -113,7 +114,7 @@ def _read_files(paths: Iterable[Path], source: Source, load: Load) -> Layer:
             layer.entries.append(entries[0])
             continue
         for entry, other in zip(entries, [*entries[1:], entries[0]], strict=True):
-            message = f"the name `{clipped(name)}` is also used by {other.path.name}"
+            message = f"the name `{clipped(name)}` is also used by {printable(other.path.name)}"
             clash = InvalidAgent([Diagnostic("duplicate-name", message, ("name",))], name)
             layer.errors.append(BadFile(entry.path, clash, (name,)))
     return layer
