@@ -1,0 +1,3 @@
+from aggroot_conformance.cli import main
+
+raise SystemExit(main())

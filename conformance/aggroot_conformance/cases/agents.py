@@ -1,0 +1,131 @@
+"""The meaning of a file: agents that are valid at core, with awkward text."""
+
+from collections.abc import Callable
+
+from aggroot_conformance.cases.choices import Choices
+from aggroot_conformance.cases.model import Json, Syntax
+from aggroot_conformance.cases.values import (
+    CORE_RANGES,
+    EXAMPLE_PARTS,
+    HEADER_KEYS,
+    MODES,
+    PERSONA_LISTS,
+    POLICIES,
+)
+from aggroot_conformance.spec import RISKS
+
+# fmt: off
+AWKWARD = (
+    "two words", "先读后写", "🙂", "👩‍💻", 'say "hi"', "it's", "C:\\new\\table\\", '\\"', "\\u0041", "\\ud800",
+    "https://a.example//b", "// note", "/* note */", "/*", "*/", "a,]", "a, }", "a, b，c", "key: value", "a #b", "#1",
+    "{{name}}", "{0}", "${HOME}", "%s", "$&", "<b>&amp;</b>", "[x]", "{a: b}", "*a", "&a", "!tag", "- item", "| >", "`ls`",
+    "yes", "null", "007", "1.0", "NaN", "line\nbreak", "a\n\n  b", "tab\there", "a\r\nb", "a  b", "Cafe\u0301", "ＡＢ", "İß",
+    "a\u00a0b", "a\u2028b", "a\u0085b", "a\ufeffb", "a\ufffdb", "a\x0cb", "a\x00b", "\x1b[1m", "\x7f", "\u202eabc", "𠮷",
+)
+ODD_NAMES = (
+    "Code Reviewer", "审查员", "UPPER", "under_score", "a.b", "a/b", "7up", "🙂", " padded ", "é", "a: b", "__proto__",
+    "x" * 300,
+)
+# fmt: on
+_EDGES = ("{}", "{}", "{}", "{}", "{}", " {}", "{} ", "{}\n")
+_SCRIPTS = (range(0x21, 0x7F), range(0xA1, 0x180), range(0x4E00, 0x9FA6), range(0x1F600, 0x1F650))
+_TOOLS = tuple(RISKS)
+
+SAMPLE: Json = {
+    "name": "a",
+    "version": "1.2.3",
+    "description": "说明",
+    "agent_type": "conversational",
+    "approval_mode": "always_ask",
+    "tools": ["Write", "Read", "Grep"],
+    "loop": {
+        "max_iterations": 7,
+        "maxCallHistory": 200,
+        "loopThreshold": 4,
+        "loopTimeWindowMs": 9000,
+        "on_error": "abort",
+        "hooks": ["log", "audit", "log"],
+    },
+    "identity": "You check facts.",
+    **{field: ["one", "two", "one"] for field in (*PERSONA_LISTS, "whenToUse", "whenNotToUse")},
+    **{field: [{part: part + n for part in parts} for n in "21"] for field, parts in EXAMPLE_PARTS.items()},
+    "memory": {"sensorySize": 5, "shortTermSize": 20, "enableVectorSearch": False},
+    "preferredModel": "small-1",
+}
+"""A valid value, and not the default, for every canonical field."""
+
+FIELDS: dict[Syntax, tuple[str, ...]] = {
+    "json": tuple(field for field in SAMPLE if field not in ("whenToUse", "whenNotToUse", "preferredModel")),
+    "md": (*HEADER_KEYS, "identity"),
+}
+
+
+def text(choose: Choices) -> str:
+    pieces = [
+        choose.one(AWKWARD) if choose.chance(70) else chr(choose.one(choose.one(_SCRIPTS)))
+        for _ in range(choose.below(3))
+    ]
+    return choose.one(_EDGES).format(" ".join(pieces) or "plain")
+
+
+def _texts(choose: Choices) -> list[str]:
+    return [text(choose) for _ in range(choose.one((1, 0, 1, 2, 3)))]
+
+
+def _integer(choose: Choices, allowed: range = CORE_RANGES["maxCallHistory"]) -> int:
+    return choose.one((allowed[0], allowed[-1], choose.one(allowed), choose.one(allowed[:200])))
+
+
+def _loop(choose: Choices) -> Json:
+    loop: Json = {
+        name: _integer(choose, CORE_RANGES[name]) for name in ("max_iterations", "loopTimeWindowMs")
+    }
+    loop |= {"on_error": choose.one(POLICIES), "hooks": _texts(choose)}
+    loop = dict(choose.some(list(loop.items()), 4))
+    if choose.chance(50):
+        threshold = _integer(choose, range(2, 100_000))
+        loop |= {
+            "loopThreshold": threshold,
+            "maxCallHistory": _integer(choose, range(threshold + 1, 100_001)),
+        }
+    return loop
+
+
+def _memory(choose: Choices) -> Json:
+    sizes = [(name, _integer(choose)) for name in ("sensorySize", "shortTermSize")]
+    return dict(choose.some([*sizes, ("enableVectorSearch", choose.chance(50))], 3))
+
+
+def _examples(parts: tuple[str, ...]) -> Callable[[Choices], list[Json]]:
+    return lambda choose: [
+        {part: text(choose) for part in choose.shuffled(parts)} for _ in range(choose.below(3))
+    ]
+
+
+_VALUES: dict[str, Callable[[Choices], object]] = {
+    "version": lambda choose: ".".join(choose.one(("0", "1", "10", "2027")) for _ in range(3)),
+    "agent_type": lambda choose: choose.one(("task_oriented", "conversational")),
+    "approval_mode": lambda choose: choose.one(MODES),
+    "tools": lambda choose: choose.some(_TOOLS, 6),
+    "loop": _loop,
+    "memory": _memory,
+    **dict.fromkeys(("description", "identity", "preferredModel"), text),
+    **dict.fromkeys((*PERSONA_LISTS, "whenToUse", "whenNotToUse"), _texts),
+    **{field: _examples(parts) for field, parts in EXAMPLE_PARTS.items()},
+}
+
+
+def agent(choose: Choices, syntax: Syntax) -> Json:
+    # Few names, so that an implementation that remembers agents by name meets one again.
+    members: list[tuple[str, object]] = [("name", choose.one(("a", "helper", "doc-writer")))]
+    most = choose.one((2, 4, 6, 13))
+    members += [(field, _VALUES[field](choose)) for field in choose.some(FIELDS[syntax][1:], most)]
+    stated: Json = dict(choose.shuffled(members))
+    if syntax == "md" and "identity" in stated:
+        stated["identity"] = as_body(stated["identity"])
+    return stated
+
+
+def as_body(identity: str) -> str:
+    """The nearest text that a Markdown body gives back unchanged."""
+    return identity.strip().replace("\r", "").replace("\x00", "")
