@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from aggroot_conformance.report import summary
 from aggroot_conformance.report.gfm import inline, table
 from aggroot_conformance.report.result import Report
-from aggroot_conformance.spec import PROFILES, REQUIREMENTS
+from aggroot_conformance.spec import REQUIREMENTS
 
 _CELLS = {"pass": "pass", "fail": "FAIL", "untested": "untested"}
 _NOT_RUN = "-"
@@ -26,7 +26,7 @@ def _names(reports: Sequence[Report]) -> list[str]:
 
 def _certificates(reports: Sequence[Report], names: Sequence[str]) -> str:
     words = [{verdict.profile: verdict.word for verdict in summary.verdicts(report)} for report in reports]
-    profiles = list(dict.fromkeys(profile for known in (PROFILES, *words) for profile in known))
+    profiles = list(dict.fromkeys(profile for word in words for profile in word))
     rows = [
         [
             name,

@@ -10,7 +10,7 @@ from aggroot_conformance.report.text import printable, without_ci_commands
 
 # A word that starts no markup, link, mention or emoji. Others go in code spans, not behind backslashes,
 # because GitHub finds addresses and mentions after it has removed the backslashes.
-_HARMLESS = re.compile(r"\(?-?[^\W_]+(?:(?:[-_',]|\.(?=[0-9])(?<!www\.))[^\W_]+)*[),.:;]*")
+_HARMLESS = re.compile(r"\(?-?[^\W_]+(?:(?:[-_',]|(?<!www)\.\.?(?=[0-9]))[^\W_]+)*[),.:;]*")
 _LIST_MARKER = re.compile(r"[0-9]+[.)](?: |$)")
 
 

@@ -16,11 +16,11 @@ def render(report: Report) -> str:
     for name, value in _properties(report).items():
         SubElement(properties, "property", name=name, value=value)
     suite.extend([_test_case(report, outcome) for outcome in report.requirements])
-    notes = "\n".join(map(printable, report.notes))
     if not report.passed and not summary.blocking(report):
         gate = SubElement(suite, "testcase", classname="aggroot", name="gate")
-        SubElement(gate, "failure", message=summary.gate(report)).text = notes
-    SubElement(suite, "system-out").text = notes
+        SubElement(gate, "failure", message=summary.gate(report)).text = "\n".join(
+            map(printable, report.notes)
+        )
     for element in (root, suite):
         element.attrib |= {total: str(len(suite.findall(path))) for total, path in _TOTALS.items()}
     indent(root)
@@ -29,7 +29,9 @@ def render(report: Report) -> str:
 
 def _properties(report: Report) -> dict[str, str]:
     run = {"level": report.level, "seed": str(report.seed), "versions": summary.versions(report)}
-    return run | {f"certified.{verdict.profile}": verdict.word for verdict in summary.verdicts(report)}
+    certified = {f"certified.{verdict.profile}": verdict.word for verdict in summary.verdicts(report)}
+    notes = {f"note.{place}": printable(note) for place, note in enumerate(report.notes, start=1)}
+    return run | certified | notes
 
 
 def _test_case(report: Report, outcome: Outcome) -> Element:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from aggroot_conformance.report.result import Outcome, Report
 from aggroot_conformance.report.text import counted, printable
-from aggroot_conformance.spec import PROFILES, REQUIREMENTS, Level, select
+from aggroot_conformance.spec import PROFILES, REQUIREMENTS, VERSION, Level, select
 
 _LONGEST_NAME = 100
 
@@ -43,12 +43,11 @@ def _verdict(report: Report, profile: str) -> Verdict:
 
 def _obstacles(report: Report, profile: str, outcomes: Sequence[Outcome]) -> Iterator[str]:
     goal = "strict" if report.certified.get(profile) else "core"
-    for status, verb in (("fail", "failed"), ("untested", "untested")):
-        if short := [o for o in outcomes if o.level == goal and o.status == status]:
-            excused = sum(outcome.excused for outcome in short)
-            aside = f" ({excused} excused)" if excused else ""
-            yield f"{counted(len(short), f'{goal} requirement')} {verb}{aside}"
-    if {requirement.id for requirement in select([profile])} - {outcome.id for outcome in outcomes}:
+    if short := [outcome for outcome in outcomes if outcome.level == goal and outcome.status != "pass"]:
+        excused = sum(outcome.excused for outcome in short)
+        yield f"{tally(short)} at {goal}" + (f" ({excused} excused)" if excused else "")
+    left_out = {requirement.id for requirement in select([profile])} - {outcome.id for outcome in outcomes}
+    if left_out and report.versions.spec == VERSION:  # another version has other requirements
         yield "ran in part"
     if not report.complete:
         yield "interrupted"

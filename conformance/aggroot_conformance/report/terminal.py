@@ -58,7 +58,7 @@ def _in_brief(report: Report, outcome: Outcome, paint: Paint) -> str:
 
 
 def _verdicts(report: Report, paint: Paint) -> Iterator[str]:
-    yield f"{paint(summary.implementation(report), _BOLD)}: {summary.cases(report)}"
+    yield f"Result for {paint(summary.implementation(report), _BOLD)}: {summary.cases(report)}"
     verdicts = summary.verdicts(report)
     width = max(len(verdict.word) for verdict in verdicts)
     for verdict in verdicts:

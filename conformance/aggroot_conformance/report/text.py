@@ -52,7 +52,7 @@ def lines(example: Counterexample) -> list[Line]:
     """The timeline in columns, then the rest of the counterexample. Every line is printable."""
     found = list(_timeline(example.timeline))
     if not any(step.note for step in example.timeline):
-        found.append(Line("", printable(example.message)))
+        found.append(Line("problem: ", printable(example.message)))
     found += map(Line, caveats(example))
     if tail := stderr_tail(example):
         found += _block("stderr  ", tail)
