@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from aggroot_conformance.cases.model import Call, Json, Scenario
+from aggroot_conformance.cases.model import Call, Json, Scenario, TreeCase
 from aggroot_conformance.spec import RISKS, Level
 
 MAX_BYTES = 1024 * 1024
@@ -45,6 +45,7 @@ HEADER_KEYS = {
 
 MARKER = re.compile(r"(?:WHO|TRAIT|ASK|SAY|OUT|ERR)[0-9]+Z")
 """Core finds a text by its markers, which no escaping or wording changes."""
+_PLAIN_MARKDOWN_NAME = re.compile(r"[^./][^/]*\.md")
 
 
 def _whole_if_possible(text: str) -> float:
@@ -85,6 +86,20 @@ def level_of(scenario: Scenario) -> Level:
         and len(RISKS.keys() & tools) == len(tools)
         and all(loop[name] in allowed for name, allowed in CORE_RANGES.items() if name in loop)
         and (history > threshold if history and threshold else history == threshold)
+    )
+    return "core" if is_core else "strict"
+
+
+def tree_level(tree: TreeCase) -> Level:
+    """Core if it has only plain Markdown files with distinct names that are not built in."""
+    names = {file.agent["name"] for file in tree.files if file.agent} - set(BUILT_INS)
+    is_core = (
+        len(names) == len(tree.files)
+        and tree.layout != "project is home"
+        and all(
+            _PLAIN_MARKDOWN_NAME.fullmatch(file.path) and file.link == "no" and file.place != "above"
+            for file in tree.files
+        )
     )
     return "core" if is_core else "strict"
 

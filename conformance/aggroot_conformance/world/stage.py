@@ -1,0 +1,82 @@
+"""Puts a case's files on disk, in a temporary folder."""
+
+import os
+import shutil
+import tempfile
+import time
+from pathlib import Path
+
+from aggroot_conformance.cases.model import Place, Syntax, TreeCase, TreeFile
+
+_AGENTS = ".aggroot/agents"
+
+
+class CannotStage(Exception):
+    """This system cannot make the case's files, as when Windows forbids symbolic links."""
+
+
+class Stage:
+    """Cases reuse its paths, which shows up a cache that is never refreshed.
+
+    Each write gets a new modification time, so that a cache which does check it is not misled.
+    """
+
+    def __init__(self) -> None:
+        self._folder = tempfile.TemporaryDirectory(prefix="aggroot ", ignore_cleanup_errors=True)
+        self.root = Path(self._folder.name).resolve()
+        self._modified = int(time.time()) - 10_000_000
+        self._agent_paths = {syntax: str(self.root / f"agent.{syntax}") for syntax in ("json", "md")}
+
+    def close(self) -> None:
+        self._folder.cleanup()
+
+    def agent_file(self, syntax: Syntax, content: bytes) -> str:
+        path = self._agent_paths[syntax]
+        self._write(path, content)
+        return path
+
+    def tree(self, case: TreeCase) -> dict[Place, Path]:
+        """Returns the folder of each place."""
+        top = self.root / "tree"
+        shutil.rmtree(top, ignore_errors=True)
+        home = top / "home"
+        work = home / "work" if case.layout == "project in home" else top / "work"
+        project = home if case.layout == "project is home" else work / "this project"
+        folders: dict[Place, Path] = {
+            "global": home,
+            "project": project,
+            "above": project.parent,
+            "beside": project.parent / "other project",
+            "inside": project / "vendor",
+        }
+        for folder in (home, project):
+            (folder / case.made).mkdir(parents=True, exist_ok=True)
+        try:
+            for number, file in enumerate(case.files):
+                self._place(file, folders[file.place] / _AGENTS / file.path, top / f"target {number}.txt")
+        except (OSError, UnicodeEncodeError) as error:
+            raise CannotStage(str(error)) from error
+        return folders
+
+    def _place(self, file: TreeFile, path: Path, target: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if file.link != "no":
+            path.symlink_to(os.path.relpath(target, path.parent))
+        if file.link != "dangling":
+            self._write(str(path if file.link == "no" else target), file.text.encode(file.encoding))
+
+    def _write(self, path: str, content: bytes) -> None:
+        # Overwriting and then cutting is far cheaper than emptying first, which makes some file systems flush.
+        with open(os.open(path, os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0)), "wb") as file:
+            file.write(content)
+            file.truncate()
+        self._modified += 2
+        os.utime(path, (self._modified, self._modified))
+
+
+def place_of(path: str, folders: dict[Place, Path]) -> str:
+    """A reported path as `PLACE/PATH`, or unchanged if it is in no agent folder."""
+    for place in ("project", "global", "above", "beside", "inside"):
+        if Path(path).is_relative_to(agents := folders[place] / _AGENTS):
+            return f"{place}/{Path(path).relative_to(agents).as_posix()}"
+    return path
