@@ -14,6 +14,7 @@ from aggroot_conformance.cases.twists import PLAIN
 class _Expected(msgspec.Struct, forbid_unknown_fields=True):
     about: str
     requirement: str
+    also: tuple[str, ...] = ()
     stated: Json | None = None
     canonical: Json | None = None
     fields: tuple[str, ...] = ()
@@ -41,11 +42,15 @@ def agent_files(syntax: Syntax) -> Iterator[FileCase]:
         content = path.read_bytes()
         encoding = "utf-8" if content.decode(errors="ignore").encode() == content else "latin-1"
         text = content.decode(encoding)
-        file = AgentFile((expected.requirement,), text, expected.stated, expected.fields, encoding, expected.pad_to)
+        file = AgentFile(
+            (expected.requirement,), text, expected.stated, expected.fields, encoding, expected.pad_to
+        )
         if expected.twin is None:
             yield FileCase(syntax, (file,))
         else:
-            twin = AgentFile((PLAIN[syntax],), (folder / f"twin.{syntax}").read_bytes().decode(), expected.twin)
+            twin = AgentFile(
+                (PLAIN[syntax],), (folder / f"twin.{syntax}").read_bytes().decode(), expected.twin
+            )
             yield FileCase(syntax, (twin, file))
 
 
