@@ -72,8 +72,13 @@ def discover(project: Path, home: Path) -> dict[str, Any]:
         "agents": [
             {"source": each.source, "agent": each.agent.canonical()} for each in found.agents.values()
         ],
-        "errors": [{"path": each.path, "message": each.message} for each in found.errors],
+        "errors": [{"path": _as_text(each.path), "message": each.message} for each in found.errors],
     }
+
+
+def _as_text(path: Path) -> str:
+    """A file's name need not be UTF-8, but a message must be."""
+    return str(path).encode(errors="backslashreplace").decode()
 
 
 def open_conversation(path: Path, risks: dict[str, str], world: kit.World) -> kit.Run:

@@ -220,6 +220,17 @@ def test_the_reference_loads_refuses_and_discovers(start, tmp_path):
     assert [error["path"] for error in found["errors"]] == [str(folder / "bad.json")]
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a file system that takes any bytes as a name")
+def test_a_bad_file_whose_name_is_not_utf8_is_reported(start, tmp_path):
+    folder = tmp_path / ".aggroot" / "agents"
+    folder.mkdir(parents=True)
+    for name in (b"caf\xe9.md", "tab\t\u200d茶.md".encode()):
+        (folder / os.fsdecode(name)).write_text("no header")
+    found = start(REFERENCE).request("discover", project=str(tmp_path), home=str(tmp_path / "home"))["result"]
+    paths = [error["path"] for error in found["errors"]]
+    assert paths == [f"{folder}/caf\\udce9.md", f"{folder}/tab\t\u200d茶.md"]
+
+
 def test_the_reference_runs_over_the_wire(start, tmp_path):
     path = tmp_path / "a.json"
     path.write_text('{"name": "a", "loop": {"loopThreshold": 2, "loopTimeWindowMs": 5}}')
