@@ -10,10 +10,15 @@ from pydantic import (
     Field,
     GetPydanticSchema,
     Strict,
+    ValidationError,
     ValidationInfo,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
     field_validator,
 )
 from pydantic_core import PydanticCustomError
+
+from .diagnostics import MAX_PROBLEMS
 
 AgentType = Literal["task_oriented", "conversational"]
 ApprovalMode = Literal["auto", "safe_only", "always_ask"]
@@ -39,11 +44,25 @@ def _not_blank(name: str) -> str:
     return name
 
 
+def _with_few_errors(items: object, validate: ValidatorFunctionWrapHandler) -> object:
+    """pydantic keeps an error for every bad item, so cut a long list once it has more than get listed."""
+    if isinstance(items, list):
+        errors = 0
+        for end in range(MAX_PROBLEMS, len(items), MAX_PROBLEMS):
+            try:
+                validate(items[end - MAX_PROBLEMS : end])
+            except ValidationError as invalid:
+                errors += invalid.error_count()
+                if errors > MAX_PROBLEMS:
+                    return validate(items[:end])  # raises them again, with their true indexes
+    return validate(items)
+
+
 T = TypeVar("T")
 # None stands for a field that was left out; a stated null is refused.
 Omittable = Annotated[T | None, GetPydanticSchema(lambda type_, handler: handler(type_)["schema"])]
 # Read from a list and kept as a tuple, so that an agent is immutable all the way down.
-Items = Annotated[tuple[T, ...], Strict(False)]
+Items = Annotated[tuple[T, ...], Strict(False), WrapValidator(_with_few_errors)]
 Count = Annotated[int, Field(ge=1, le=MAX_INTEGER), BeforeValidator(_whole)]
 Threshold = Annotated[int, Field(ge=2, le=MAX_INTEGER), BeforeValidator(_whole)]
 

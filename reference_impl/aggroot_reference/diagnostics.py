@@ -1,10 +1,12 @@
 """What is wrong with an agent file, and where."""
 
 from collections.abc import Iterable
+from itertools import islice
 from typing import NamedTuple
 
 MAX_BYTES = 1024 * 1024
 MAX_DEPTH = 32
+MAX_PROBLEMS = 100  # errors listed for one file, and warnings likewise
 
 # The keys and list indexes that lead from the top of a file to one value.
 Trail = tuple[str | int, ...]
@@ -40,12 +42,25 @@ class InvalidAgent(ValueError):
     """A file was refused. `name` is the name that it states, if it got as far as stating one."""
 
     def __init__(self, diagnostics: Iterable[Diagnostic], name: str | None = None) -> None:
-        self.diagnostics = tuple(diagnostics)
+        self.diagnostics = capped(diagnostics, "errors")
         self.name = name
         super().__init__(self.diagnostics, name)
 
     def __str__(self) -> str:
         return "; ".join(map(str, self.diagnostics))
+
+
+def capped(diagnostics: Iterable[Diagnostic], kind: str) -> tuple[Diagnostic, ...]:
+    """The first problems and, if there are more, a last one that says so."""
+    first = tuple(islice(diagnostics, MAX_PROBLEMS + 1))
+    if len(first) <= MAX_PROBLEMS:
+        return first
+    return (*first[:-1], Diagnostic(f"too-many-{kind}", f"only the first {MAX_PROBLEMS} {kind} are listed"))
+
+
+def has_room(problems: list[Diagnostic]) -> bool:
+    """Whether one more problem would change what `capped` returns."""
+    return len(problems) <= MAX_PROBLEMS
 
 
 def clipped(text: str) -> str:

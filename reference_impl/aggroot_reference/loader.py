@@ -1,4 +1,4 @@
-"""Load an agent file: bytes to text, text to data, data to an agent, with every problem reported at once."""
+"""Load an agent file: bytes to text, text to data, data to an agent, with its problems reported at once."""
 
 import os
 import re
@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 
 from . import json_format, keys
 from .agent import Agent
-from .diagnostics import MAX_BYTES, Diagnostic, InvalidAgent, Position, Trail, dotted, refusal
+from .diagnostics import MAX_BYTES, Diagnostic, InvalidAgent, Position, Trail, dotted, has_room, refusal
 
 StrPath = str | os.PathLike[str]
 SUFFIXES = (".md", ".json")
@@ -141,7 +141,7 @@ def _known(
     for key, value in data.items():
         if key in scope.keys:
             known[key] = value
-        elif objection := scope.objection(key):
+        elif has_room(problems) and (objection := scope.objection(key)):
             message = f"unknown key `{dotted((*trail, key))}` cannot be ignored: {objection}"
             problems.append(Diagnostic("unknown-key", message, (*trail, key)))
     return known

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import yaml
 from frontmatter.default_handlers import BaseHandler
 
-from .diagnostics import MAX_DEPTH, Diagnostic, Position, Trail, duplicate_key, refusal, too_deep
+from .diagnostics import MAX_DEPTH, Diagnostic, Position, Trail, duplicate_key, has_room, refusal, too_deep
 
 _FENCES = BaseHandler(re.compile(r"^---[ \t]*(?:\n|\Z)", re.MULTILINE))
 _BLANK = " \t\r\n"
@@ -105,7 +105,7 @@ class HeaderReader:
         members: dict[str, object] = {}
         while not isinstance(event := self._next(), yaml.MappingEndEvent):
             key = self.key(event, trail)
-            if key in members:
+            if key in members and has_room(self._problems):
                 self._problems.append(
                     duplicate_key((*trail, key))._replace(position=self.position(event.start_mark))
                 )
@@ -113,7 +113,8 @@ class HeaderReader:
         return members
 
     def _refuse(self, code: str, message: str, event: Any, trail: Trail) -> None:
-        self._problems.append(Diagnostic(code, message, trail, self.position(event.start_mark)))
+        if has_room(self._problems):
+            self._problems.append(Diagnostic(code, message, trail, self.position(event.start_mark)))
 
 
 def _mask_line_ends(header: str) -> tuple[str, dict[int, int]]:

@@ -54,6 +54,27 @@ def test_every_field_comes_back_unchanged(load, escaped):
     assert load(json.dumps(EVERY_FIELD, ensure_ascii=escaped)).canonical() == EVERY_FIELD
 
 
+@pytest.mark.parametrize(
+    "text",
+    ['{"name": "a", // no shell\r"tools": [],\n}', '// mine\r{"name": "a"}\r', '{"name": "a"} //\r\r x'],
+)
+def test_a_comment_that_would_hide_the_line_after_a_bare_cr_is_refused(load, text):
+    with pytest.raises(InvalidAgent, match="line 1: a `//` comment ends in a CR"):
+        load(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"name": "a\\"//",\r"tools": []}',
+        '{"name": "a", /* //\r */ "tools": []} // x\r',
+        '//\r\r\n{"name": "a", "tools": []}',
+    ],
+)
+def test_a_bare_cr_that_hides_nothing_is_white_space(load, text):
+    assert load(text).tools == ()
+
+
 def test_comments_stand_wherever_white_space_may(load):
     tokens = ["", "{", '"name"', ":", '"a"', ",", '"tools"', ":", "[", '"Read"', ",", "]", ",", "}", ""]
     for comment in ["/**/", '/* " // ***/', "// /* 注释\r\n"]:

@@ -175,5 +175,5 @@ def test_nesting_stops_at_32(load, problems):
 
 
 def test_an_alias_bomb_is_not_expanded(problems):
-    levels = "".join(f"x-{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 100))
-    assert {code for code, _ in problems(with_header(f"x-0: &a0 [b]\n{levels}tools: *a99"))} == {"yaml-alias"}
+    levels = "".join(f"x-{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 50))
+    assert {code for code, _ in problems(with_header(f"x-0: &a0 [b]\n{levels}tools: *a49"))} == {"yaml-alias"}

@@ -19,9 +19,12 @@ class Checker:
         self._others: list[Finding] = []
 
     def findings(self) -> list[Finding]:
-        """Each finding once, by file and then by position."""
+        """Each finding once, by file and then by position. A note that more were left out comes last."""
         every = (finding for findings in (*self.files.values(), self._others) for finding in findings)
-        return sorted(dict.fromkeys(every), key=lambda finding: finding[:3])
+        return sorted(
+            dict.fromkeys(every),
+            key=lambda each: (each.file, each.code.startswith("too-many-"), each.line, each.column),
+        )
 
     def check_discovery(self, project: Path, home: Path) -> registry.Registry:
         found = registry.discover(project, home, load=self._load)

@@ -6,13 +6,21 @@ from typing import Any, Literal, NamedTuple
 
 from .. import loader
 from ..agent import Agent
-from ..diagnostics import Diagnostic, InvalidAgent
+from ..diagnostics import Diagnostic, InvalidAgent, capped
 from .fixes import Fixes
 from .places import Places
 from .surprises import surprises
 
 WARNINGS = frozenset(
-    {"ignored-key", "unknown-tool", "no-tools", "cut-value", "file-not-read", "withheld-name"}
+    {
+        "ignored-key",
+        "unknown-tool",
+        "no-tools",
+        "cut-value",
+        "file-not-read",
+        "withheld-name",
+        "too-many-warnings",
+    }
 )
 _ABOUT_THE_KEY = frozenset({"unknown-key", "ignored-key", "duplicate-key", "empty-value"})
 
@@ -45,7 +53,7 @@ def examine(path: Path) -> Examined:
         outcome = error.with_traceback(None)
     problems = list(outcome.diagnostics) if isinstance(outcome, InvalidAgent) else []
     if document:
-        problems += surprises(document, text)
+        problems += capped(surprises(document, text), "warnings")
     return Examined(outcome, explain(path, problems, text, document.data if document else None))
 
 

@@ -35,6 +35,8 @@ _FIXED = {
     "cut-value": "put the text in quotes",
     "file-not-read": "move or rename it to NAME.md or NAME.json directly in the agents folder",
     "withheld-name": "mend or remove this file",
+    "too-many-errors": "mend these, and check again",
+    "too-many-warnings": "mend these, and check again",
 }
 
 _CHOICES = {

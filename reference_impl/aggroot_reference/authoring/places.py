@@ -19,7 +19,7 @@ class Places:
         if any(trails):
             if markdown:
                 from . import header_places  # late: JSON has no need of YAML
-            places = header_places.places(text) if markdown else _json_places(text)
+            places = header_places.places(text, wanted) if markdown else _json_places(text)
             self._found = {(trail, is_key): at for trail, is_key, at in places if trail in wanted}
 
     def of(self, trail: Trail, *, key: bool = False) -> Position:

@@ -18,18 +18,16 @@ _CUTS = {
 }
 
 
-def surprises(document: Document, text: str) -> list[Diagnostic]:
+def surprises(document: Document, text: str) -> Iterator[Diagnostic]:
     markdown = document.body is not None
-    found = [*_ignored_keys(document.data, markdown), *_tools(document.data, markdown)]
+    yield from _ignored_keys(document.data, markdown)
+    yield from _tools(document.data, markdown)
     if markdown:
         from . import header_places  # late: JSON has no need of YAML
 
         for trail, character, position in header_places.cut_values(text):
             if trail[0] in _PROSE_KEYS:
-                found.append(
-                    Diagnostic("cut-value", f"`{dotted(trail)}` {_CUTS[character]}", trail, position)
-                )
-    return found
+                yield Diagnostic("cut-value", f"`{dotted(trail)}` {_CUTS[character]}", trail, position)
 
 
 def _ignored_keys(data: dict[str, Any], markdown: bool) -> Iterator[Diagnostic]:
@@ -52,8 +50,8 @@ def _unknown_keys(data: dict[str, Any], markdown: bool) -> Iterator[Trail]:
                 yield from ((key, index, unknown) for unknown in item if unknown not in known)
 
 
-def _passed_over(data: dict[str, Any], scope: keys.Scope, trail: Trail) -> list[Trail]:
-    return [(*trail, key) for key in data if key not in scope.keys and not scope.objection(key)]
+def _passed_over(data: dict[str, Any], scope: keys.Scope, trail: Trail) -> Iterator[Trail]:
+    return ((*trail, key) for key in data if key not in scope.keys and not scope.objection(key))
 
 
 def _tools(data: dict[str, Any], markdown: bool) -> Iterator[Diagnostic]:
