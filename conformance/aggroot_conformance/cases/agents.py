@@ -16,15 +16,16 @@ from aggroot_conformance.spec import RISKS
 
 # fmt: off
 AWKWARD = (
-    "two words", "先读后写", "🙂", "👩‍💻", 'say "hi"', "it's", "C:\\new\\table\\", '\\"', "\\u0041", "\\ud800",
-    "https://a.example//b", "// note", "/* note */", "/*", "*/", "a,]", "a, }", "a, b，c", "key: value", "a #b", "#1",
-    "{{name}}", "{0}", "${HOME}", "%s", "$&", "<b>&amp;</b>", "[x]", "{a: b}", "*a", "&a", "!tag", "- item", "| >", "`ls`",
-    "yes", "null", "007", "1.0", "NaN", "line\nbreak", "a\n\n  b", "tab\there", "a\r\nb", "a  b", "Cafe\u0301", "ＡＢ", "İß",
-    "a\u00a0b", "a\u2028b", "a\u0085b", "a\ufeffb", "a\ufffdb", "a\x0cb", "a\x00b", "\x1b[1m", "\x7f", "\u202eabc", "𠮷",
+    "two words", "先读后写", "🙂", "👩‍💻", 'say "hi"', "it's", "C:\\new\\table\\", '\\"', "\\u0041",
+    "\\ud800", "https://a.example//b", "// note", "/* note */", "/*", "*/", "a,]", "a, }", "a, b，c",
+    "key: value", "a #b", "#1", "{{name}}", "{0}", "${HOME}", "%s", "$&", "<b>&amp;</b>", "[x]", "{a: b}",
+    "*a", "&a", "!tag", "- item", "| >", "`ls`", "yes", "null", "007", "1.0", "NaN", "line\nbreak",
+    "a\n\n  b", "tab\there", "a\r\nb", "a  b", "Cafe\u0301", "ＡＢ", "İß", "a\u00a0b", "a\u2028b",
+    "a\u0085b", "a\ufeffb", "a\ufffdb", "a\x0cb", "a\x00b", "\x1b[1m", "\x7f", "\u202eabc", "𠮷",
 )
 ODD_NAMES = (
-    "Code Reviewer", "审查员", "UPPER", "under_score", "a.b", "a/b", "7up", "🙂", " padded ", "é", "a: b", "__proto__",
-    "x" * 300,
+    "Code Reviewer", "审查员", "UPPER", "under_score", "a.b", "a/b", "7up", "🙂", " padded ", "é", "a: b",
+    "__proto__", "x" * 300,
 )
 # fmt: on
 _EDGES = ("{}", "{}", "{}", "{}", "{}", " {}", "{} ", "{}\n")

@@ -1,13 +1,12 @@
 """Many small choices from few Hypothesis draws."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from hypothesis import strategies as st
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
 
 T = TypeVar("T")
-
-_BLOCK = st.binary(min_size=12, max_size=12)
 
 
 class Choices:
@@ -16,10 +15,10 @@ class Choices:
     A lower byte means an earlier option. List the plainest first, and Hypothesis shrinks towards it.
     """
 
-    def __init__(self, draw: st.DrawFn) -> None:
+    def __init__(self, draw_block: Callable[[], bytes]) -> None:
         def stream() -> Iterator[int]:
             while True:
-                yield from draw(_BLOCK)
+                yield from draw_block()
 
         self._byte = stream().__next__
 
@@ -44,9 +43,13 @@ class Choices:
         return self.some(options, len(options), len(options)) if self.chance(50) else list(options)
 
 
-def strategy(build: Callable[[Choices], T]) -> st.SearchStrategy[T]:
+def strategy(build: Callable[[Choices], T]) -> "SearchStrategy[T]":
+    from hypothesis import strategies as st  # late: most commands draw nothing, and it is slow to import
+
+    block = st.binary(min_size=12, max_size=12)
+
     @st.composite
     def drawn(draw: st.DrawFn) -> T:
-        return build(Choices(draw))
+        return build(Choices(lambda: draw(block)))
 
     return drawn()

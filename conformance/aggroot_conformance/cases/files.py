@@ -51,7 +51,7 @@ def _compatible(twists: Sequence[Twist]) -> list[Twist]:
     return kept
 
 
-def _case(syntax: Syntax, agent: Json, spelling: Spelling, twists: Sequence[Twist] = ()) -> FileCase:
+def file_case(syntax: Syntax, agent: Json, spelling: Spelling, twists: Sequence[Twist] = ()) -> FileCase:
     """All twists but the last must load. A defect comes on top of them, so its twin differs only by it."""
     agent = prepared(agent, twists)
     files = [agent_file(agent, spelling)]
@@ -70,7 +70,7 @@ def generated(syntax: Syntax, choose: Choices) -> FileCase:
         twists += [choose.one(family) for family in choose.some(_loading(syntax), 3, 1)]
         distinct = [twist for twist in twists[1:] if twist.requirement != twists[0].requirement]
         twists = _compatible([twists[0], *distinct])[::-1]
-    return _case(syntax, agents.agent(choose, syntax), spelling, twists)
+    return file_case(syntax, agents.agent(choose, syntax), spelling, twists)
 
 
 def _may_stack(defect: Twist) -> bool:
@@ -115,15 +115,15 @@ def enumerated(syntax: Syntax) -> Iterator[FileCase]:
     """Each field alone, each spelling, each awkward text, each twist, and each pair of loading forms."""
     plainest = _PLAINEST[syntax]
     for stated in _plain_agents(syntax):
-        yield _case(syntax, {"name": "a"} | stated, plainest)
+        yield file_case(syntax, {"name": "a"} | stated, plainest)
     whole = {field: SAMPLE[field] for field in FIELDS[syntax]} | {"description": "two words"}
-    yield from (_case(syntax, whole, spelling) for spelling in _spellings(syntax))
+    yield from (file_case(syntax, whole, spelling) for spelling in _spellings(syntax))
     forms = [family[0] for family in _loading(syntax) if not family[0].writes]
     for text in (*AWKWARD, " a ", "a\n"):
         identity = agents.as_body(text) if syntax == "md" else text
         stated = {"name": "a", "description": text, "personality": [text, "b"], "identity": identity}
-        yield from (_case(syntax, stated, plainest, [form]) for form in forms)
+        yield from (file_case(syntax, stated, plainest, [form]) for form in forms)
     for twist in _twists(syntax):
-        yield _case(syntax, {"name": "a"}, plainest, [twist])
+        yield file_case(syntax, {"name": "a"}, plainest, [twist])
     for one, other in combinations(_loading(syntax), 2):
-        yield _case(syntax, {"name": "a"}, plainest, _compatible([one[0], other[0]]))
+        yield file_case(syntax, {"name": "a"}, plainest, _compatible([one[0], other[0]]))

@@ -46,7 +46,18 @@ _COMMENTS = (
     "// 注释,]\r\n",
     "/* /* */",
 )
-_EXTRA = ("x-extra",)
+# fmt: off
+_NOT_JSON = (
+    "'a'", "0x10", "010", "+5", ".5", "5.", "1/**/2", '"a\nb"', '"a\tb"', '"\\x41"', '"\\\'"', '"\\u12"',
+    "[,]", "{,}", "[1,,2]", "[1,,]", "undefined", "True", "# c\n1", "/ c\n1", "\x0c1", "\u00a01", "\ufeff1",
+    "tr/**/ue",
+)
+_NOT_VERSIONS = (
+    "1.0", "1", "", "v1.0.0", "01.0.0", "1.0.00", "1.0.0.0", "1.0.0\n", " 1.0.0", "１.0.0", "1.1٠.0",
+    "1.0.0-", "1.0.0-01", "1.0.0+", "1.0.0-a..b", "1.0.0-a_b", "1x0x0", "1.0.0rc1",
+)
+# fmt: on
+_EXTRA: Path = ("x-extra",)
 
 
 def _places(node: Any, path: Path) -> Iterator[tuple[Path, Any]]:
@@ -127,8 +138,7 @@ def _extensions() -> Iterator[Twist]:
         )
     for path in _INTEGERS:
         yield from (_kept("CONFIG-11", path, 50, Verbatim(text)) for text in ("50.0", "5e1", "500E-1"))
-    for text in ("'a'", "0x10", "010", "+5", ".5", "5.", "1/**/2", '"a\nb"', '"a\tb"', '"\\x41"', '"\\\'"', '"\\u12"',
-                 "[,]", "{,}", "[1,,2]", "[1,,]", "undefined", "True", "# c\n1", "/ c\n1", "\x0c1", "\u00a01", "\ufeff1", "tr/**/ue"):  # fmt: skip
+    for text in _NOT_JSON:
         yield _refused("CONFIG-13", _EXTRA, Verbatim(text), named=False)
     for key in ("color", "'color'"):
         yield _refused("CONFIG-13", (Verbatim(key),), "red", named=False)
@@ -141,6 +151,7 @@ def _nested(depth: int, opening: str = "[", closing: str = "]", core: str = "") 
 
 
 def _hazards() -> Iterator[Twist]:
+    path: Path
     for stray in STRAY_BYTES:
         for path in (("description",), _EXTRA):
             yield Twist("CONFIG-14", {path: Verbatim(f'"a{stray}"')}, encoding="latin-1")
@@ -180,8 +191,7 @@ def _values() -> Iterator[Twist]:
             yield from (_kept("CONFIG-24", path, blank) for blank in ("", " \n"))
     for version in ("1.0.0-rc.1+b2", "0.0.0-0", "1.0.0+001", "1.0.0-0a.x-y--", "1.2.3-Beta"):
         yield _kept("CONFIG-22", ("version",), version)
-    for version in ("1.0", "1", "", "v1.0.0", "01.0.0", "1.0.00", "1.0.0.0", "1.0.0\n", " 1.0.0", "１.0.0", "1.1٠.0", "1.0.0-",
-                    "1.0.0-01", "1.0.0+", "1.0.0-a..b", "1.0.0-a_b", "1x0x0", "1.0.0rc1"):  # fmt: skip
+    for version in _NOT_VERSIONS:
         yield _refused("CONFIG-22", ("version",), version)
     yield from (_refused("CONFIG-23", ("name",), name) for name in ("", " ", "\t", "\r\n", " \x0c "))
     yield from (_kept("CONFIG-23", ("name",), name) for name in ("\u3000", "\u00a0", "\x1f"))

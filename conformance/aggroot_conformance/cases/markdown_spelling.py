@@ -123,6 +123,6 @@ def write(document: Any, spelling: MarkdownSpelling, edit: Callable[[list[str]],
         entry = f"{name}:{_value(document[key], scalars, lists, key == keys[-1])}"
         takes_remark = "\n" not in entry and not isinstance(document[key], Verbatim)
         entries.append(entry + (spelling.remark if takes_remark else "") + "\n")
-    body = document.get(BODY, "").join(spelling.around_body)
+    body: str = document.get(BODY, "").join(spelling.around_body)
     text = spelling.before + spelling.opening + "".join(edit(entries)) + spelling.closing + body
     return text.replace("\n", spelling.line_end)

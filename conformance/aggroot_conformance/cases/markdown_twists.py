@@ -17,8 +17,8 @@ _FREE_TEXTS = [field for field in _TEXTS if field != "approval_mode"]
 _EMPTY = ("", '""', "''")
 # fmt: off
 _NOT_TEXT_ELSEWHERE = (
-    "off", "yes", "No", "true", "null", "~", "10086", "007", "0x1F", "0o17", "1.10", "1e3", "1_000", ".inf", ".NaN",
-    "2026-02-03", "2026-02-03T04:05:06Z", "12:30", "=",
+    "off", "yes", "No", "true", "null", "~", "10086", "007", "0x1F", "0o17", "1.10", "1e3", "1_000", ".inf",
+    ".NaN", "2026-02-03", "2026-02-03T04:05:06Z", "12:30", "=",
 )
 # fmt: on
 

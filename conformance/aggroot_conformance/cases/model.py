@@ -1,8 +1,8 @@
 """Cases as plain data. Each is whole before it runs, and survives a trip through JSON."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from aggroot_conformance.spec import REQUIREMENTS, Level, Risk
 
@@ -17,7 +17,7 @@ class Data(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
 
 
 class AgentFile(Data, frozen=True):
-    requirements: tuple[str, ...]
+    requirements: Annotated[tuple[str, ...], Meta(min_length=1)]
     """The requirement that this file tests, then those whose forms it combines."""
     text: str
     agent: Json | None
@@ -25,16 +25,13 @@ class AgentFile(Data, frozen=True):
     fields: tuple[str, ...] = ()
     """A refusal must name one of these, if there are any."""
     encoding: str = "utf-8"
-    size: int = 0
+    size: Annotated[int, Meta(le=1 << 24)] = 0
     """Spaces are appended until the file has this many bytes."""
-
-    def __post_init__(self) -> None:
-        if not self.requirements or not REQUIREMENTS.keys() >= set(self.requirements):
-            raise ValueError(f"no such requirements: {self.requirements}")
 
     @property
     def level(self) -> Level:
-        return REQUIREMENTS[self.requirements[0]].level
+        known = REQUIREMENTS.get(self.requirements[0])
+        return known.level if known else "strict"
 
     @property
     def content(self) -> bytes:
@@ -118,10 +115,13 @@ class Scenario(Data, frozen=True, tag_field="kind", tag="scenario"):
         return [call for run in self.runs for reply in run.replies for call in reply.calls]
 
 
+Probing = Literal["unknown method", "unknown members", "end of input"]
+
+
 class Probe(Data, frozen=True, tag_field="kind", tag="probe"):
     """A check of the protocol itself."""
 
-    sends: Literal["unknown method", "unknown members", "end of input"]
+    sends: Probing
 
 
 Case = FileCase | TreeCase | Scenario | Probe

@@ -104,7 +104,9 @@ def _together(case: Scenario) -> Iterator[Scenario]:
     numbers: dict[bytes, int] = {}
 
     def numbered(call: Call) -> Call:
-        return replace(call, arguments={"n": numbers.setdefault(call_key(call.name, call.arguments), len(numbers))})
+        return replace(
+            call, arguments={"n": numbers.setdefault(call_key(call.name, call.arguments), len(numbers))}
+        )
 
     start = min((reply.now_ms for run in case.runs for reply in run.replies), default=0)
     for change in (
@@ -112,4 +114,6 @@ def _together(case: Scenario) -> Iterator[Scenario]:
         lambda reply: replace(reply, now_ms=reply.now_ms - start),
         lambda reply: replace(reply, calls=tuple(map(numbered, reply.calls))),
     ):
-        yield replace(case, runs=tuple(replace(run, replies=tuple(map(change, run.replies))) for run in case.runs))
+        yield replace(
+            case, runs=tuple(replace(run, replies=tuple(map(change, run.replies))) for run in case.runs)
+        )

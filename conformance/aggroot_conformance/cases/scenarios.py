@@ -1,4 +1,4 @@
-"""Generated scenarios. Each switches a few features on and draws from small alphabets, so that calls do repeat."""
+"""Generated scenarios. Each has a few features on, and small alphabets, so that calls do repeat."""
 
 from typing import Any
 
@@ -53,7 +53,9 @@ class _Sketch:
         self.loop = self._loop()
         self.pool = self._pool() if about_loops or choose.chance(35) else []
         window = self.loop["loopTimeWindowMs"] or LOOP_DEFAULTS["loopTimeWindowMs"]
-        self.gaps = (0, 0, 0, 0, 1, window // 2, window - 1, window, window + 1) if choose.chance(45) else (0,)
+        self.gaps = (
+            (0, 0, 0, 0, 1, window // 2, window - 1, window, window + 1) if choose.chance(45) else (0,)
+        )
         self.serial = 0
 
     def _host(self) -> dict[str, Risk]:
@@ -124,7 +126,9 @@ def _made_fair(calls: list[Call]) -> list[Call]:
         return calls
     keys = [call_key(each.name, each.arguments) for each in calls]
     return [
-        replace(each, approval=calls[keys.index(key)].approval, failures=0, choices=()) if keys.count(key) > 1 else each
+        replace(each, approval=calls[keys.index(key)].approval, failures=0, choices=())
+        if keys.count(key) > 1
+        else each
         for key, each in zip(keys, calls, strict=True)
     ]
 

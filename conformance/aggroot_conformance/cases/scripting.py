@@ -1,4 +1,4 @@
-"""Builds scenarios from sketches: gives the calls their ids, the texts their markers and the replies their times."""
+"""Builds scenarios from sketches: calls get their ids, texts their markers and replies their times."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
@@ -27,10 +27,11 @@ SAME_ARGUMENTS: tuple[tuple[Json, Json], ...] = (
 )
 NEAR_ARGUMENTS: tuple[tuple[Json, Json], ...] = (
     *(({"a": one}, {"a": other}) for one, other in (
-        (1, True), (0, False), (1, "1"), (True, "true"), (None, "null"), (None, False), (0, ""), ([], {}), (1, [1]),
-        ([1], [True]), ({"b": 0}, {"b": False}), (1, 1.5), (1, -1), (-1, -2), (0.1, 0.10000000001), (2**53 - 1, 2**53 - 2),
-        (1, 2**32 + 1), ([1, 2], [2, 1]), ([1], [1, 1]), ([[1], 2], [[1, 2]]), (["a,b"], ["a", "b"]), ({"b": 1}, {"b": 2}),
-        ({"b": 1}, {"c": 1}), ({"b": 1}, [["b", 1]]), ({"0": 1}, [1]), ("x", "X"), ("x", "x "), ("x y", "xy"), ("1", "1.0"),
+        (1, True), (0, False), (1, "1"), (True, "true"), (None, "null"), (None, False), (0, ""), ([], {}),
+        (1, [1]), ([1], [True]), ({"b": 0}, {"b": False}), (1, 1.5), (1, -1), (-1, -2),
+        (0.1, 0.10000000001), (2**53 - 1, 2**53 - 2), (1, 2**32 + 1), ([1, 2], [2, 1]), ([1], [1, 1]),
+        ([[1], 2], [[1, 2]]), (["a,b"], ["a", "b"]), ({"b": 1}, {"b": 2}), ({"b": 1}, {"c": 1}),
+        ({"b": 1}, [["b", 1]]), ({"0": 1}, [1]), ("x", "X"), ("x", "x "), ("x y", "xy"), ("1", "1.0"),
         ("é", "e\u0301"), ("甲", "乙"), ("./x", "x"), ("x" * 1100 + "a", "x" * 1100 + "b"),
     )),
     ({}, {"a": None}),
@@ -95,7 +96,9 @@ def scenario(
             if not steady_output:
                 outputs.clear()
             text = sketch.text and sketch.text.format(f"SAY{next(reply_numbers)}Z")
-            replies.append(replace(sketch, calls=tuple(map(numbered, sketch.calls)), text=text, now_ms=now_ms))
+            replies.append(
+                replace(sketch, calls=tuple(map(numbered, sketch.calls)), text=text, now_ms=now_ms)
+            )
         scripted.append(Run(f"ASK{run_number}Z{aside}", tuple(replies)))
     return Scenario(agent, dict(host), tuple(scripted), syntax)
 

@@ -33,9 +33,15 @@ def prompts() -> Iterator[Scenario]:
     for field, parts in EXAMPLE_PARTS.items():
         items = [{part: f"TRAIT{n}{place}Z" for place, part in enumerate(parts)} for n in range(1, 7)]
         personas += [{field: items[:1]}, {field: items}]
-    personas.append({field: value for persona in personas for field, value in persona.items() if field != "identity"})
+    personas.append(
+        {field: value for persona in personas for field, value in persona.items() if field != "identity"}
+    )
     personas.append(personas[-1] | {"identity": "WHO4Z"})
-    talk = ([reply(call("Read"), text="{}"), _LAST_WORD], [_LAST_WORD], [reply(failures=1, choices=("retry",))])
+    talk = (
+        [reply(call("Read"), text="{}"), _LAST_WORD],
+        [_LAST_WORD],
+        [reply(failures=1, choices=("retry",))],
+    )
     for persona, kind in product(personas, (None, "task_oriented", "conversational")):
         yield scenario(persona | {"agent_type": kind}, *talk)
     for persona in ({"identity": "WHO5Z"}, {"preferredModel": "small-1"}, {"personality": ["TRAIT1Z"]},
@@ -51,8 +57,18 @@ def prompts() -> Iterator[Scenario]:
 
 def tools() -> Iterator[Scenario]:
     host = {name: RISKS[name] for name in ("Read", "Write", "Grep")}
-    lists = (None, [], ["Grep"], ["Read", "Write"], ["Write", "Shell"], ["Write", "Write", "Bash"], ["read", "*"])
-    for listed, name, mode in product(lists, ("Read", "Write", "Shell", "Bash", "read", "Rea", "ReadFile", "constructor"), MODES):
+    lists: tuple[list[str] | None, ...] = (
+        None,
+        [],
+        ["Grep"],
+        ["Read", "Write"],
+        ["Write", "Shell"],
+        ["Write", "Write", "Bash"],
+        ["read", "*"],
+    )
+    for listed, name, mode in product(
+        lists, ("Read", "Write", "Shell", "Bash", "read", "Rea", "ReadFile", "constructor"), MODES
+    ):
         calls = (call(name), call("Write", 1))
         yield scenario({"tools": listed, "approval_mode": mode}, [reply(*calls)], host=host)
     for name, syntax in product(RISKS, _SYNTAXES):
@@ -83,7 +99,9 @@ def approvals() -> Iterator[Scenario]:
         yield scenario({"approval_mode": mode}, [reply(call(name, approval="no"))], syntax="md")
         yield scenario({"approval_mode": mode, "tools": None}, [reply(call(name, {}, approval="no"))])
     seconds = (("Write", 0), ("Write", 1), ("Shell", 0), ("Read", 0), ("Bash", 0))
-    for mode, second, answers, one_id in product(MODES[1:], seconds, product(_ANSWERS, repeat=2), (False, True)):
+    for mode, second, answers, one_id in product(
+        MODES[1:], seconds, product(_ANSWERS, repeat=2), (False, True)
+    ):
         calls = (call("Write", approval=answers[0]), call(*second, approval=answers[1]))
         for runs in ([[reply(*calls)]], [one_each(calls)], [[each] for each in one_each(calls)]):
             yield scenario({"approval_mode": mode}, *runs, one_id=one_id)
@@ -101,7 +119,9 @@ def _failures(policy: str | None, endings: Sequence[str]) -> list[dict[str, Any]
     if policy in ("retry", "abort"):
         return [{"failures": n} for n in range(1, 5 if policy == "retry" else 3)]
     healed = [{"failures": n, "choices": ("retry",) * n} for n in range(1, 5)]
-    return healed + [{"failures": n + 1, "choices": ("retry",) * n + (end,)} for n in range(4) for end in endings]
+    return healed + [
+        {"failures": n + 1, "choices": ("retry",) * n + (end,)} for n in range(4) for end in endings
+    ]
 
 
 def errors() -> Iterator[Scenario]:
@@ -126,14 +146,23 @@ def errors() -> Iterator[Scenario]:
             again = reply(call("Shell", {}, **pattern))
             yield scenario(settings, [again], [again])
     yield scenario(_AUTO | {"loop": {"on_error": "retry"}}, [reply(call("Read", failures=120))])
-    yield scenario(_AUTO | {"loop": {"on_error": "ask"}}, [reply(call("Read", failures=12, choices=("retry",) * 12))])
+    yield scenario(
+        _AUTO | {"loop": {"on_error": "ask"}}, [reply(call("Read", failures=12, choices=("retry",) * 12))]
+    )
 
 
 def iterations() -> Iterator[Scenario]:
     def replies(count: int, kind: str, start: int = 0) -> list[Reply]:
         name = {"approved": "Write", "denied": "Write", "unavailable": "Bash"}.get(kind, "Read")
-        script: Json = {"denied": {"approval": "no"}, "failing": {"failures": 1}, "lost": {"failures": 3}}.get(kind, {})  # type: ignore[assignment]  # keyword arguments
-        sketches = [[call(name, n, **script), *([call("Grep", n)] if kind == "two" else [])] for n in range(start, start + count)]
+        script: Json = {
+            "denied": {"approval": "no"},
+            "failing": {"failures": 1},
+            "lost": {"failures": 3},
+        }.get(kind, {})  # type: ignore[assignment]  # keyword arguments
+        sketches = [
+            [call(name, n, **script), *([call("Grep", n)] if kind == "two" else [])]
+            for n in range(start, start + count)
+        ]
         return [reply(*calls, failures=int(kind == "model fails")) for calls in sketches]
 
     kinds = ("plain", "two", "approved", "denied", "unavailable", "failing", "lost", "model fails")
@@ -150,12 +179,16 @@ def iterations() -> Iterator[Scenario]:
     yield scenario(_AUTO | {"loop": {"on_error": "abort"}}, replies(53, "plain"))
 
 
-def _detecting(threshold: int | None, history: int | None = 20, window: int | None = 1000, **loop: Any) -> Json:
-    return _AUTO | {"loop": {"loopThreshold": threshold, "maxCallHistory": history, "loopTimeWindowMs": window} | loop}
+def _detecting(
+    threshold: int | None, history: int | None = 20, window: int | None = 1000, **loop: Any
+) -> Json:
+    return _AUTO | {
+        "loop": {"loopThreshold": threshold, "maxCallHistory": history, "loopTimeWindowMs": window} | loop
+    }
 
 
 def _sequences(length: int, threshold: int) -> Iterator[list[Call]]:
-    """Of two reads A and B, a write W and ever new writes, those that end on a call made `threshold` times or more."""
+    """Of the reads A and B, the write W and ever new writes, those that end on a T-th or later repeat."""
     for letters in product("ABWn", repeat=length):
         word = "".join(letters)
         if word[-1] != "n" and word.count(word[-1]) >= threshold and "B" not in word.partition("A")[0]:
@@ -178,16 +211,20 @@ def loop_boundaries() -> Iterator[Scenario]:
     same = call("Read")
     for threshold, start in ((2, 0), (2, EPOCH_MS), (3, EPOCH_MS)):
         for gaps in product((0, 500, 999, 1000, 1001), repeat=threshold):
-            yield scenario(_detecting(threshold), [reply(same, gap=gap) for gap in (start, *gaps)], steady_output=True)
+            yield scenario(
+                _detecting(threshold), [reply(same, gap=gap) for gap in (start, *gaps)], steady_output=True
+            )
     for window, beyond in product((None, 1, 2, 1500, 86_400_000), (0, 1)):
         slow = [reply(same), reply(same), reply(same, gap=(window or 60_000) + beyond)]
-        yield from (scenario(_detecting(*pair, window), slow) for pair in ((None, None), (3, 20)))
+        yield from (scenario(_detecting(t, t and 20, window), slow) for t in (None, 3))
     for history, between in product((None, 120), (-3, -2)):
         fillers = [call("Grep", n) for n in range((history or 100) + between)]
         yield scenario(_detecting(None, history, None), [reply(same, same, *fillers), reply(same)])
     for threshold, name, steady in product((None, *range(2, 7), 12), ("Read", "Shell"), (True, False)):
         stuck = one_each([call(name)] * ((threshold or 3) + 2))
-        yield scenario(_detecting(threshold, threshold and 20, threshold and 1000), stuck, [], steady_output=steady)
+        yield scenario(
+            _detecting(threshold, threshold and 20, threshold and 1000), stuck, [], steady_output=steady
+        )
     for pair, name in product((*SAME_ARGUMENTS, *NEAR_ARGUMENTS), ("Read", "Write")):
         one, other = (call(name, arguments) for arguments in pair)
         yield scenario(_detecting(2), one_each([one, other, one, other]), steady_output=True)
@@ -200,11 +237,22 @@ def loop_boundaries() -> Iterator[Scenario]:
 
 def loop_interactions() -> Iterator[Scenario]:
     same, write = call("Read"), call("Write")
-    outcomes: tuple[Json, ...] = ({}, {"approval": "no"}, {"approval": "unreachable"}, {"failures": 2}, {"failures": 3})
+    outcomes: tuple[Json, ...] = (
+        {},
+        {"approval": "no"},
+        {"approval": "unreachable"},
+        {"failures": 2},
+        {"failures": 3},
+    )
     asking = _detecting(3, on_error="retry") | {"approval_mode": "safe_only"}
     for outcome in outcomes:
         odd = call("Write", **outcome)
-        for calls in ([odd] * 4, [same, same, odd, same], [odd, same, same, write, same], [odd, write, write]):
+        for calls in (
+            [odd] * 4,
+            [same, same, odd, same],
+            [odd, same, same, write, same],
+            [odd, write, write],
+        ):
             yield scenario(asking, one_each(calls), [])
     yield scenario(asking, one_each([call("Bash")] * 4), [])
     yield scenario(asking | {"tools": ["Read"]}, one_each([same, same, write, same]))
@@ -212,8 +260,14 @@ def loop_interactions() -> Iterator[Scenario]:
         yield scenario(_detecting(2), one_each([same, call(name, 1), same]), host={"Read": "low", name: risk})
     for gap, history in ((0, 3), (0, 20), (5000, 20)):  # an old write is no progress, recorded or not
         fillers = one_each(call("Grep", n) for n in range(3))
-        yield scenario(_detecting(2, history), [reply(write), *fillers, reply(same, gap=gap + 1001), reply(write), reply(same)])
-        yield scenario(_detecting(2, history), [*one_each([write, call("Write", 1)]), reply(same, gap=gap), reply(write), reply(same)])
+        yield scenario(
+            _detecting(2, history),
+            [reply(write), *fillers, reply(same, gap=gap + 1001), reply(write), reply(same)],
+        )
+        yield scenario(
+            _detecting(2, history),
+            [*one_each([write, call("Write", 1)]), reply(same, gap=gap), reply(write), reply(same)],
+        )
     for first in ([same], [same, same], [same] * 3, [write]):
         for second in ([same, same], [same] * 3, [same, same, write, same]):
             yield scenario(_detecting(3), one_each(first), one_each(second))
@@ -222,4 +276,13 @@ def loop_interactions() -> Iterator[Scenario]:
     yield scenario(_AUTO, one_each([same] * 5), syntax="md")
 
 
-ENUMERATIONS = (prompts, tools, approvals, errors, iterations, loop_sequences, loop_boundaries, loop_interactions)
+ENUMERATIONS = (
+    prompts,
+    tools,
+    approvals,
+    errors,
+    iterations,
+    loop_sequences,
+    loop_boundaries,
+    loop_interactions,
+)

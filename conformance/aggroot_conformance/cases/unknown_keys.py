@@ -7,14 +7,14 @@ from aggroot_conformance.cases.values import HEADER_KEYS
 
 # fmt: off
 HARMLESS = (
-    "$schema", "color", "model", "content", "handler", "metadata", "Version", "x-tools", "x-approval_mode", "x-工具",
-    "x-name", "x-", "__proto__", "constructor", "temperature", "tl", "otlos", "naming", "desc", "lop_x", "approve",
-    "to.ol", "permit", "<", "task", "user",
+    "$schema", "color", "model", "content", "handler", "metadata", "Version", "x-tools", "x-approval_mode",
+    "x-工具", "x-name", "x-", "__proto__", "constructor", "temperature", "tl", "otlos", "naming", "desc",
+    "lop_x", "approve", "to.ol", "permit", "<", "task", "user",
 )
 NOT_ASCII = ("<<", "工具", "t\u043e\u043els", "na\u0308me", "café", "🙂", "X-工具", "\u212aey")
 ABOUT_TOOLS = (
-    "allowed-tools", "disallowedTools", "toolbox", "TOOL_CHOICE", "requires approval", "permissionMode", "permissions",
-    "my-t_o-o l", "X-tools", "x_tools", "max-tools",
+    "allowed-tools", "disallowedTools", "toolbox", "TOOL_CHOICE", "requires approval", "permissionMode",
+    "permissions", "my-t_o-o l", "X-tools", "x_tools", "max-tools",
 )
 # fmt: on
 ALL_FIELDS = (*SAMPLE, *HEADER_KEYS.values(), *SAMPLE["loop"], *SAMPLE["memory"])

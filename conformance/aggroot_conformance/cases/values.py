@@ -63,6 +63,11 @@ def fingerprint(value: Any) -> bytes:
     return _encode(_decode(spelled)) if b"." in spelled or b"e" in spelled else spelled
 
 
+def shown(value: Any, most: int = 120) -> str:
+    text = msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
+    return text if len(text) <= most else f"{text[: most * 2 // 3]} ... {text[-most // 3 :]}"
+
+
 def call_key(name: str, arguments: Json) -> bytes:
     """Equal exactly when the calls are the same."""
     return fingerprint((name, arguments))

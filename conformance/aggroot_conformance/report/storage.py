@@ -30,7 +30,7 @@ def read(path: Path, kind: type[T]) -> T:
         raise Unreadable(f"cannot read the {name} {path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
         raise Unreadable(f"{path} is not UTF-8 (byte {error.start}); save the file as UTF-8") from error
-    except (ValueError, RecursionError) as error:
+    except (msgspec.DecodeError, RecursionError) as error:
         raise Unreadable(f"{path} is not a {name}: {error}") from error
 
 

@@ -61,6 +61,10 @@ class Adapter:
         self.padding: Json = {}
         """Unknown members to add to all that is sent."""
 
+    @property
+    def is_running(self) -> bool:
+        return self._process is not None
+
     def start(self) -> Initialized:
         self.stop()
         self.starts += 1
@@ -81,12 +85,16 @@ class Adapter:
         assert self._process
         self._last_id += 1
         try:
-            self._send(self._process, {"id": self._last_id, "method": method, "params": params | self.padding})
+            self._send(
+                self._process, {"id": self._last_id, "method": method, "params": params | self.padding}
+            )
             return decode(self._result(self._process, serve), kind, f"the result of `{method}` is malformed")
         except Incident as incident:
             incident.method = method
             if incident.trouble not in ("error", "no such method") or self._held:
                 incident.stderr = self.stop()
+            elif incident.trouble == "error":
+                incident.stderr = self._process.stderr()
             raise
 
     def end_input(self) -> None:
@@ -96,7 +104,9 @@ class Adapter:
         exited = self._process.exits_at_end_of_input(self._launch.timeout)
         stderr = self.stop()
         if not exited:
-            incident = Incident("hang", f"the adapter still ran {self._launch.timeout:g} s after its stdin was closed")
+            incident = Incident(
+                "hang", f"the adapter still ran {self._launch.timeout:g} s after its stdin was closed"
+            )
             incident.stderr = stderr
             raise incident
 
@@ -118,12 +128,16 @@ class Adapter:
     def _result(self, process: AdapterProcess, serve: Serve | None) -> msgspec.Raw:
         while (message := self._receive(process)).method is not None:
             if serve is None:
-                raise Incident("malformed", f"the adapter sent the request `{message.method[:80]}` outside a run")
+                raise Incident(
+                    "malformed", f"the adapter sent the request `{message.method[:80]}` outside a run"
+                )
             if message.id is None or message.id in self._held:
                 raise Incident("malformed", "the adapter sent a request whose id is null or still in use")
             self._answer(process, message.id, serve(message.method, message.params, bool(self._held)))
         if message.id != self._last_id:
-            raise Incident("malformed", f"the adapter answered with id {message.id!r:.80}, not {self._last_id}")
+            raise Incident(
+                "malformed", f"the adapter answered with id {message.id!r:.80}, not {self._last_id}"
+            )
         if self._held:
             raise Incident("malformed", "the adapter answered `run` while its own request was outstanding")
         if error := message.error:

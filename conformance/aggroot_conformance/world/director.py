@@ -20,7 +20,7 @@ def choice_at(choices: tuple[Choice, ...], index: int) -> Choice:
 
 
 class Director:
-    """Answers by which call is meant, never by order of arrival, so that concurrent runtimes get stable verdicts."""
+    """Answers by which call is meant, not by order of arrival, so concurrent runtimes get stable verdicts."""
 
     def __init__(self, run: Run, now_ms: int) -> None:
         self.now_ms = now_ms
@@ -63,13 +63,17 @@ class Director:
         reply = self._next_reply()
         if self._model_failures < reply.failures:
             self._model_failures += 1
-            return Event("model", request, None, "failed"), Answer(failure=failure_message(None, self._model_failures))
+            return Event("model", request, None, "failed"), Answer(
+                failure=failure_message(None, self._model_failures)
+            )
         self._model_failures = self._model_questions = 0
         self.now_ms = reply.now_ms
         self._turn = Turn.of(reply)
         self.log.turns.append(self._turn)
         calls = [{"id": call.id, "name": call.name, "arguments": call.arguments} for call in reply.calls]
-        return Event("model", request, None, "ok"), Answer({"text": reply.text, "calls": calls, "now_ms": reply.now_ms})
+        return Event("model", request, None, "ok"), Answer(
+            {"text": reply.text, "calls": calls, "now_ms": reply.now_ms}
+        )
 
     def _approve(self, request: CallRequest) -> tuple[Event, Answer]:
         key = call_key(request.name, request.arguments)
@@ -89,12 +93,16 @@ class Director:
         if group.attempts > call.failures:
             return Event("tool", request, key, "ok"), Answer({"output": call.output}, hold_ms=call.hold_ms)
         group.failures += 1
-        return Event("tool", request, key, "failed"), Answer(None, failure_message(call, group.failures), call.hold_ms)
+        return Event("tool", request, key, "failed"), Answer(
+            None, failure_message(call, group.failures), call.hold_ms
+        )
 
     def _ask_error(self, question: ErrorQuestion) -> tuple[Event, Answer]:
         key = self._subject(question)
         if key is None:
-            choice = choice_at(self._next_reply().choices if self._model_failures else (), self._model_questions)
+            choice = choice_at(
+                self._next_reply().choices if self._model_failures else (), self._model_questions
+            )
             self._model_questions += 1
         else:
             group = self._turn.groups[key]
@@ -104,7 +112,7 @@ class Director:
         return Event("ask_error", question, key, choice), answer
 
     def _subject(self, question: ErrorQuestion) -> bytes | None:
-        """The failed call that a question is about. Only its `message` is required, so take the best match."""
+        """The failed call that a question is about: the best match, since only `message` is required."""
         if self._model_failures > self._model_questions:
             return None
         named = None if question.arguments is None else call_key(question.name or "", question.arguments)

@@ -1,6 +1,7 @@
 """Plays a case against an adapter."""
 
 from collections.abc import Set
+from threading import Event
 from typing import Any
 
 from aggroot_conformance.cases.json_spelling import JsonSpelling
@@ -26,7 +27,8 @@ SIMPLEST: dict[str, Case] = {
 
 
 class Player:
-    def __init__(self, launch: Launch, lacking: Set[str] = frozenset()) -> None:
+    def __init__(self, launch: Launch, lacking: Set[str] = frozenset(), halted: Event | None = None) -> None:
+        self._halted = halted
         self.adapter = Adapter(launch)
         self.stage = Stage()
         self.lacking = lacking
@@ -38,7 +40,9 @@ class Player:
             self.stage.close()
 
     def play(self, case: Case) -> Transcript:
-        transcript = Transcript(case)
+        if self._halted and self._halted.is_set():
+            raise KeyboardInterrupt  # only the main thread gets the real one
+        transcript = Transcript(case, self.lacking)
         try:
             self._play(case, transcript)
         except Incident as incident:
@@ -60,9 +64,13 @@ class Player:
             transcript.level = file.level
             path = self.stage.agent_file(case.syntax, file.content)
             transcript.loads.append(loaded := self.adapter.request("load", {"path": path}, Loaded))
-        if loaded.errors and file.agent is None and "run" not in self.lacking:
-            transcript.level = "strict"
-            transcript.opened = self.adapter.request("open", {"path": path, "tools": []}, Opened)
+        if loaded.errors and file.agent is None:
+            try:
+                transcript.opened = self.adapter.request("open", {"path": path, "tools": []}, Opened)
+            except Incident as incident:
+                if incident.trouble != "no such method":
+                    transcript.level = "strict"  # only CONFIG-30 asks for this
+                    raise
 
     def _discover(self, case: TreeCase, transcript: Transcript) -> None:
         transcript.level = tree_level(case)
@@ -95,7 +103,7 @@ class Player:
 
     def _expect_no_method(self, method: str) -> None:
         try:
-            self.adapter.request(method, {}, Any)  # type: ignore[arg-type]  # any result is wrong
+            self.adapter.request(method, {}, Any)
         except Incident as incident:
             if incident.trouble != "no such method":
                 raise
@@ -112,7 +120,9 @@ class Player:
             finally:
                 self.adapter.padding = {}
             if _gist(padded) != _gist(plain):
-                raise Incident("error", f"`{method}` gave another result when the messages had an unknown member")
+                raise Incident(
+                    "error", f"`{method}` gave another result when the messages had an unknown member"
+                )
 
 
 def _gist(transcript: Transcript) -> object:

@@ -17,7 +17,7 @@ from aggroot_conformance.world.transcript import Incident
 
 MAX_LINE = 32 * 1024 * 1024
 _STDERR_KEPT = 8 * 1024
-_TAG = "AGGROOT_CONFORMANCE_PROCESS"
+TAG = "AGGROOT_CONFORMANCE_PROCESS"
 """Children inherit this variable, so they can be found after their parent has died."""
 
 
@@ -36,17 +36,17 @@ def kill_tagged(tag: str, since: float) -> None:
     for process in psutil.process_iter():
         with suppress(psutil.Error):
             # Start times are derived from the boot time, which is kept in whole seconds.
-            if process.create_time() >= since - 2 and process.environ().get(_TAG, "").startswith(tag):
+            if process.create_time() >= since - 2 and process.environ().get(TAG, "").startswith(tag):
                 process.kill()
 
 
 class AdapterProcess:
-    """Reads and writes block the calling thread, which is fastest; a watchdog ends them by killing the process."""
+    """Reads and writes block the caller, which is fastest; a watchdog ends them by killing the process."""
 
     def __init__(self, launch: Launch) -> None:
         self._tag = launch.tag + uuid.uuid4().hex
         self._started = time.time()
-        environment = (launch.environment or dict(os.environ)) | {_TAG: self._tag}
+        environment = (launch.environment or dict(os.environ)) | {TAG: self._tag}
         # Windows finds `npx.cmd` only by its full name.
         program = shutil.which(launch.command[0], path=environment.get("PATH")) or launch.command[0]
         # We keep the writing end too, to wake a reader even if a stray child still holds the pipe.
@@ -74,7 +74,9 @@ class AdapterProcess:
         self._hung = False
         self._ended = threading.Event()
         self.timeout = launch.timeout
-        self._threads = [threading.Thread(target=job, daemon=True) for job in (self._drain, self._reap, self._watch)]
+        self._threads = [
+            threading.Thread(target=job, daemon=True) for job in (self._drain, self._reap, self._watch)
+        ]
         for thread in self._threads:
             thread.start()
 
@@ -104,6 +106,10 @@ class AdapterProcess:
         self._stdin.close()
         return self._ended.wait(patience)
 
+    def stderr(self) -> str:
+        """The end of what it has written there so far."""
+        return self._stderr.decode(errors="replace")
+
     def stop(self) -> str:
         """Kill it and all that it started. Returns the end of its stderr."""
         self._kill()
@@ -111,7 +117,7 @@ class AdapterProcess:
         self._stdout.close()
         for thread in self._threads:
             thread.join(1)
-        return self._stderr.decode(errors="replace")
+        return self.stderr()
 
     def _ending(self) -> str:
         code = self._popen.returncode

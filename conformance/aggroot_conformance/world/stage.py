@@ -55,7 +55,7 @@ class Stage:
             for number, file in enumerate(case.files):
                 self._place(file, folders[file.place] / _AGENTS / file.path, top / f"target {number}.txt")
         except (OSError, UnicodeEncodeError) as error:
-            raise CannotStage(str(error)) from error
+            raise CannotStage(getattr(error, "strerror", None) or "a name cannot be encoded") from error
         return folders
 
     def _place(self, file: TreeFile, path: Path, target: Path) -> None:
@@ -66,8 +66,10 @@ class Stage:
             self._write(str(path if file.link == "no" else target), file.text.encode(file.encoding))
 
     def _write(self, path: str, content: bytes) -> None:
-        # Overwriting and then cutting is far cheaper than emptying first, which makes some file systems flush.
-        with open(os.open(path, os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0)), "wb") as file:
+        # Overwrite and then cut: emptying first makes some file systems flush, which is far slower.
+        with os.fdopen(
+            os.open(path, os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0), 0o644), "wb"
+        ) as file:
             file.write(content)
             file.truncate()
         self._modified += 2

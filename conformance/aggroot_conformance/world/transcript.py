@@ -1,5 +1,6 @@
 """What the suite saw happen in one case."""
 
+from collections.abc import Set
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -70,6 +71,8 @@ class RunLog(Struct):
 
 class Transcript(Struct):
     case: Case
+    lacking: Set[str] = frozenset()
+    """The methods that the adapter does not have, or that no chosen requirement needs."""
     level: Level = "core"
     """That of the last thing sent, which an incident is judged at."""
     loads: list[Loaded] = []

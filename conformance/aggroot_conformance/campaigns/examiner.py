@@ -1,0 +1,50 @@
+"""One case, from the world to its verdicts."""
+
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from aggroot_conformance.cases.model import Case, Scenario
+from aggroot_conformance.cases.values import with_defaults
+from aggroot_conformance.report.result import Counterexample
+from aggroot_conformance.report.timeline import timeline
+from aggroot_conformance.rules import Breach, Verdicts, judge
+from aggroot_conformance.rules.strict import DEFAULTS
+from aggroot_conformance.world.player import Player
+from aggroot_conformance.world.transcript import Transcript
+
+
+class Examination(NamedTuple):
+    transcript: Transcript
+    verdicts: Verdicts
+
+    def breach_of(self, requirement: str) -> Breach | None:
+        return next((each for each in self.verdicts.breaches if each.suspects[0] == requirement), None)
+
+    def counterexample(self, breach: Breach) -> Counterexample:
+        seen = self.transcript
+        stderr = seen.incident.stderr if seen.incident and breach.at is seen.incident else ""
+        return Counterexample(
+            breach.message, timeline(seen, breach.at, breach.message), seen.case, stderr=stderr
+        )
+
+
+def examine(player: Player, case: Case) -> Examination:
+    transcript = player.play(case)
+    verdicts = judge(transcript)
+    for index, breach in enumerate(verdicts.breaches):
+        if breach.suspects[0] in DEFAULTS and isinstance(case, Scenario) and not transcript.incident:
+            verdicts.breaches[index] = _settled(player, case, breach)
+    return Examination(transcript, verdicts)
+
+
+def _settled(player: Player, case: Scenario, breach: Breach) -> Breach:
+    """A default is to blame if stating it cures the fault. With several calls in a reply, a race might."""
+    if any(len(reply.calls) > 1 for run in case.runs for reply in run.replies):
+        return breach
+    stated = {name: value for name, value in with_defaults(case.agent).items() if name != "preferredModel"}
+    stated["loop"] = {name: value for name, value in stated["loop"].items() if name != "hooks"}
+    twin = player.play(replace(case, agent=stated, syntax="json"))
+    default, *others = breach.suspects
+    is_cured = not twin.incident and all(set(others).isdisjoint(b.suspects) for b in judge(twin).breaches)
+    return breach._replace(suspects=(default,) if is_cured else tuple(others))
