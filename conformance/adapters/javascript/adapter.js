@@ -5,21 +5,10 @@ import { readFileSync } from "node:fs";
 import { load } from "./loader/load.js";
 import { discover } from "./registry/discover.js";
 import { Conversation } from "./runtime/conversation.js";
-import { RpcError, serve } from "./wire.js";
+import { serve } from "./wire.js";
+import { worldBehind } from "./world.js";
 
 const { name, version } = JSON.parse(readFileSync(new URL("package.json", import.meta.url), "utf8"));
-
-/** @returns {import("./runtime/conversation.js").World} */
-function worldBehind(request) {
-  return async (method, params) => {
-    try {
-      return { result: await request(method, params) };
-    } catch (error) {
-      if (error instanceof RpcError) return { failure: error.message };
-      throw error;
-    }
-  };
-}
 
 let conversation = null;
 
