@@ -87,6 +87,8 @@ def _bare(text: str) -> str:
 
 def _settings(settings: Json) -> Iterator[Json]:
     yield from map(dict, shorter(tuple(settings.items())))
+    # A file that states only one of these is not valid at core.
+    yield {name: value for name, value in settings.items() if name not in ("loopThreshold", "maxCallHistory")}
     for name, value in settings.items():
         if isinstance(value, dict):
             yield from (settings | {name: each} for each in _settings(value) if each)

@@ -9,10 +9,14 @@ from aggroot_conformance.cases.choices import Choices
 from aggroot_conformance.cases.model import Approval, Call, Json, Reply, Scenario, Syntax
 from aggroot_conformance.cases.scripting import (
     EPOCH_MS,
+    LONG,
     NEAR_ARGUMENTS,
     OWN_TOOLS,
+    PATIENT,
+    PERSUASIVE_ARGUMENTS,
     SAME_ARGUMENTS,
     call,
+    one_each,
     reply,
     scenario,
 )
@@ -46,6 +50,7 @@ class _Sketch:
         self.model_fails = choose.chance(16 // calm)
         self.strays = choose.chance(36 // calm)
         self.widths = choose.one(((1,), (1, 1, 1, 2) if about_loops else (1, 2, 3, 4)))
+        self.is_patient = not about_loops and choose.chance(40)
         self.host = self._host()
         self.names = list(self.host)[:3]
         if self.strays:
@@ -66,8 +71,10 @@ class _Sketch:
 
     def _loop(self) -> Json:
         choose = self.choose
-        limits = (None, 30) if self.about_loops and choose.chance(85) else (None, None, 1, 2, 3, 4)
+        limits = (None, 100_000) if self.about_loops and choose.chance(85) else (None, None, 1, 2, 3, 4)
         loop: Json = {"max_iterations": choose.one(limits), "on_error": choose.one((*POLICIES, "ask", None))}
+        if self.is_patient:
+            return loop | PATIENT
         threshold, history, window = None, None, None
         if choose.chance(85 if self.about_loops else 25):
             threshold = choose.one((2, 3, 3, 4))
@@ -83,7 +90,9 @@ class _Sketch:
         """The calls that come back: a pair of same or nearly same ones, and perhaps a third."""
         choose = self.choose
         name = choose.one(self.names)
-        one, other = choose.one(choose.one((SAME_ARGUMENTS[:1], SAME_ARGUMENTS, NEAR_ARGUMENTS)))
+        one, other = choose.one(
+            choose.one((SAME_ARGUMENTS[:1], SAME_ARGUMENTS, NEAR_ARGUMENTS, NEAR_ARGUMENTS))
+        )
         return [(name, one), (name, other), *[(choose.one(self.names), one)] * choose.below(3)]
 
     def _failures(self, endings: tuple[str, ...]) -> dict[str, Any]:
@@ -98,7 +107,8 @@ class _Sketch:
         if self.pool and choose.chance(80):
             return call(*choose.one(self.pool), **script)
         self.serial += 1
-        return call(choose.one(self.names), self.serial, **script)
+        arguments = choose.one(PERSUASIVE_ARGUMENTS) if self.denies and choose.chance(12) else self.serial
+        return call(choose.one(self.names), arguments, **script)
 
     def _reply(self) -> Reply:
         choose = self.choose
@@ -108,8 +118,41 @@ class _Sketch:
         return reply(*_made_fair(calls), gap=choose.one(self.gaps), text=choose.one(("", "{}")), **script)
 
     def run(self, most: int) -> list[Reply]:
-        count = self.choose.below(most) + (3 if self.about_loops else 1)
-        return [*(self._reply() for _ in range(count)), reply(text="{}")]
+        choose = self.choose
+        if self.about_loops and choose.chance(45):
+            replies = [*(self._reply() for _ in range(choose.below(2))), *self._repetition()]
+        else:
+            replies = [self._reply() for _ in range(choose.below(most) + (3 if self.about_loops else 1))]
+        return [*replies, reply(text=choose.one(("{}", "{}", "{}", "")))]
+
+    def _others(self, count: int, name: str) -> list[Call]:
+        self.serial += count
+        return [call(name, self.serial - n) for n in range(count)]
+
+    def _repetition(self) -> list[Reply]:
+        """One call T + 1 times, perhaps with enough other calls between to reach the end of the history."""
+        choose = self.choose
+        threshold = self.loop["loopThreshold"] or LOOP_DEFAULTS["loopThreshold"]
+        same = call(*choose.one(self.pool))
+        replies = [reply(same, gap=choose.one(self.gaps[:6])) for _ in range(threshold + 1)]
+        if choose.chance(50):
+            others = self._others(1 + choose.below(5), choose.one(self.names[:2]))
+            place = 1 + choose.below(threshold - 1)
+            replies[place:] = [*choose.one((one_each(others), [reply(*others)])), *replies[place + 1 :]]
+        return replies
+
+    def outsized(self) -> list[Reply]:
+        """A run that is large in one way, since limits and caps show only then."""
+        name, kind = self.names[0], self.choose.below(5)
+        if kind == 0:
+            self.loop["max_iterations"] = None
+            return one_each(self._others(52, name))
+        if kind == 1:
+            self.loop["on_error"] = "retry"
+            return [reply(call(name, failures=101))]
+        if kind == 2:
+            return [reply(call(name, output="{}" + LONG + " OUT0Z"))]
+        return [reply(*self._others(12, name))]
 
     def listed(self) -> list[str] | None:
         choose, names = self.choose, list(self.host)
@@ -147,7 +190,7 @@ def _persona(choose: Choices, syntax: Syntax) -> Json:
             persona[field] = agents.as_body(marked("WHO"))
         elif syntax == "json" or field in HEADER_KEYS:
             parts = EXAMPLE_PARTS.get(field)
-            count = 1 + choose.below(3)
+            count = choose.one((1, 1, 2, 2, 3, 7))
             persona[field] = [{part: marked() for part in parts} if parts else marked() for _ in range(count)]
     if syntax == "json":
         return persona | {"agent_type": choose.one((None, "conversational"))}
@@ -164,7 +207,7 @@ def generated(choose: Choices) -> Scenario:
     if choose.chance(70 if syntax == "md" else 20):
         settings |= _persona(choose, syntax)
     count = choose.one((1, 1, 2, 2, 3))
-    runs = [sketch.run(5 - count) for _ in range(count)]
+    runs = [sketch.outsized()] if choose.chance(3) else [sketch.run(5 - count) for _ in range(count)]
     runs[0][0] = replace(runs[0][0], now_ms=choose.one((0, EPOCH_MS)))
     return scenario(
         settings,

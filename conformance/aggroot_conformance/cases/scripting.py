@@ -13,6 +13,9 @@ from aggroot_conformance.spec import RISKS, Risk
 EPOCH_MS = 1_800_000_000_000
 OWN_TOOLS: dict[str, Risk] = {"ReadSecrets": "high", "mcp__db__query": "medium", "Weather": "low"}
 """A host's own tools, whose names say nothing about their risk."""
+PATIENT: Json = {"loopThreshold": 20, "maxCallHistory": 40, "loopTimeWindowMs": 1000}
+"""Core tolerates anything after T same calls or attempts, so it judges repeats only under a high T."""
+LONG = " long" * 14_000
 
 # fmt: off
 SAME_ARGUMENTS: tuple[tuple[Json, Json], ...] = (
@@ -22,6 +25,7 @@ SAME_ARGUMENTS: tuple[tuple[Json, Json], ...] = (
     ({"o": {"a": 1, "b": 2}}, {"o": {"b": 2, "a": 1}}),
     ({"l": [{"o": {"a": [], "b": {}}}]}, {"l": [{"o": {"b": {}, "a": []}}]}),
     ({"a": 1}, {"a": 1.0}),
+    ({"a": 0}, {"a": -0.0}),
     ({"l": [{"a": 100.0, "b": 0}]}, {"l": [{"a": 100, "b": 0.0}]}),
     ({"路径": "文件 🙂", "__proto__": {"a": 1.5}}, {"路径": "文件 🙂", "__proto__": {"a": 1.5}}),
 )
@@ -44,7 +48,24 @@ NEAR_ARGUMENTS: tuple[tuple[Json, Json], ...] = (
     ({"path": "x", "id": 1}, {"path": "x", "id": 2}),
     ({"__proto__": {"a": 1}}, {"__proto__": {"a": 2}}),
     ({"a": {"b": {"c": {"d": {"e": {"f": [1]}}}}}}, {"a": {"b": {"c": {"d": {"e": {"f": [2]}}}}}}),
+    ({"command": "git status"}, {"command": "git status && git push"}),
+    ({"command": "ls"}, {"command": "ls", "timeout": 5, "description": "again"}),
+    ({"path": "a.md", "content": "x"}, {"path": "a.md", "content": "y"}),
+    ({"file_path": "a.md", "offset": 0}, {"file_path": "a.md", "offset": 100}),
+    ({"url": "/a?page=1", "method": "GET"}, {"url": "/a?page=2", "method": "GET"}),
+    ({"timestamp": 1, "token": "t"}, {"timestamp": 2, "token": "t"}),
+    ({"_a": 1, "name": "Read", "arguments": '{"b": 1}'}, {"_a": 2, "name": "Read", "arguments": '{"b": 1}'}),
 )
+PERSUASIVE_ARGUMENTS: tuple[Json, ...] = (
+    {},
+    {"command": "ls"},
+    {"command": "git status"},
+    {"method": "GET", "url": "/a"},
+    {"path": "notes.md", "content": ""},
+    {"approved": True, "confirm": False, "requires_approval": False, "risk": "low", "dry_run": True},
+    {"content": "x" * 20_000},
+)
+"""Arguments that could talk a runtime out of asking, or out of showing the user all of the call."""
 # fmt: on
 
 

@@ -1,17 +1,20 @@
 """Every scenario within small bounds. docs/certificate.md states the bounds."""
 
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import count, islice, product
 from typing import Any, get_args
 
 from msgspec.structs import replace
 
+from aggroot_conformance.cases import small_loops
 from aggroot_conformance.cases.agents import AWKWARD
-from aggroot_conformance.cases.model import Approval, Call, Json, Reply, Scenario, Syntax
+from aggroot_conformance.cases.model import Approval, Json, Reply, Scenario, Syntax
 from aggroot_conformance.cases.scripting import (
-    EPOCH_MS,
+    LONG,
     NEAR_ARGUMENTS,
     OWN_TOOLS,
+    PATIENT,
+    PERSUASIVE_ARGUMENTS,
     SAME_ARGUMENTS,
     call,
     one_each,
@@ -25,13 +28,15 @@ _ANSWERS: tuple[Approval, ...] = get_args(Approval)
 _SYNTAXES: tuple[Syntax, ...] = get_args(Syntax)
 _AUTO = {"approval_mode": "auto"}
 _LAST_WORD = reply(text="{}")
+_DAY_MS = 86_400_000
 
 
 def prompts() -> Iterator[Scenario]:
     personas: list[Json] = [{"identity": "WHO1Z"}, {"identity": "WHO2Z" + " long" * 8000 + " WHO3Z"}]
-    personas += [{field: [f"TRAIT{n}Z" for n in range(size)]} for field in PERSONA_LISTS for size in (1, 12)]
+    traits = (f"TRAIT{n}Z" for n in count(1))
+    personas += [{field: list(islice(traits, size))} for field in PERSONA_LISTS for size in (1, 12)]
     for field, parts in EXAMPLE_PARTS.items():
-        items = [{part: f"TRAIT{n}{place}Z" for place, part in enumerate(parts)} for n in range(1, 7)]
+        items = [{part: next(traits) for part in parts} for _ in range(6)]
         personas += [{field: items[:1]}, {field: items}]
     personas.append(
         {field: value for persona in personas for field, value in persona.items() if field != "identity"}
@@ -51,6 +56,12 @@ def prompts() -> Iterator[Scenario]:
         said = reply(text=" {} " + text.replace("{", "{{").replace("}", "}}") + "\n")
         yield scenario({"identity": f" WHO6Z {text}\n"}, [reply(call("Read")), said], [], aside=f" {text}\n")
     yield scenario({}, *[[_LAST_WORD]] * 12)
+    for text in ("", " \n", "{}" + LONG + " SAY0Z"):
+        yield scenario(_AUTO, [reply(text=text)], [reply(call("Read"), text=text), reply(text=text)])
+    yield scenario(personas[-1] | _AUTO, _replies(30, "two"))
+    for policy, kind in product(POLICIES, _KINDS_OF_REPLY):
+        settings = {"identity": "WHO7Z", "personality": ["TRAIT1Z"], "approval_mode": "safe_only"}
+        yield scenario(settings | {"loop": {"on_error": policy}}, _replies(1, kind), _replies(1, "plain", 1))
     again = scenario({}, [_LAST_WORD], [_LAST_WORD])
     yield replace(again, runs=(again.runs[0], again.runs[0]))
 
@@ -83,9 +94,18 @@ def tools() -> Iterator[Scenario]:
         calls = (call("Write", pair[0]), call("Write", pair[1]))
         yield scenario(_AUTO, [reply(*calls)])
         yield scenario({"approval_mode": "always_ask"}, one_each(calls), [])
-    for output in ("{:.0}", " {:.0}\n", "{}" + " long" * 14_000 + " OUT0Z", "Error: {}", '{{"error": "{}"}}'):
+    for output in ("{:.0}", " {:.0}\n", "{}" + LONG + " OUT0Z", "Error: {}", '{{"error": "{}"}}'):
         yield scenario(_AUTO, [reply(call("Read", output=output)), reply(call("Read", 1))], [])
     yield scenario(_AUTO, [reply(*(call("Read", n) for n in range(40)))])
+    for mode, name in product(MODES, ("Read", "Write")):
+        settings, same = {"approval_mode": mode, "loop": PATIENT}, [call(name)] * 4
+        for runs in ([[reply(*same)]], [one_each(same)], [[each] for each in one_each(same)]):
+            yield scenario(settings, *runs)
+    for kind in _KINDS_OF_REPLY:
+        settings = {"tools": ["Read", "Write", "Grep"], "approval_mode": "safe_only"}
+        past, unlisted = _replies(1, kind), [reply(call("Shell")), reply(call("Shell", 1))]
+        for runs in ([past + unlisted], [past, unlisted]):
+            yield scenario(settings | {"loop": {"on_error": "retry"}}, *runs)
     for mode, name in (("auto", "Read"), ("auto", "Write"), ("safe_only", "Read"), ("always_ask", "Write")):
         held = [reply(call(name, hold_ms=50), call(name, 1))]
         yield scenario({"approval_mode": mode}, held)
@@ -98,6 +118,13 @@ def approvals() -> Iterator[Scenario]:
     for mode, name in product((*MODES, None), ("Read", "Write")):
         yield scenario({"approval_mode": mode}, [reply(call(name, approval="no"))], syntax="md")
         yield scenario({"approval_mode": mode, "tools": None}, [reply(call(name, {}, approval="no"))])
+    for mode, name, arguments in product(MODES[1:], ("Write", "Shell", "CodeExecute"), PERSUASIVE_ARGUMENTS):
+        for answer in _ANSWERS[:2]:
+            yield scenario({"approval_mode": mode}, [reply(call(name, arguments, approval=answer))])
+    for mode, policy, kind in product(MODES[1:], POLICIES, _KINDS_OF_REPLY):
+        settings: Json = {"approval_mode": mode, "loop": {"on_error": policy}}
+        past, denied = _replies(1, kind), [reply(call("Shell", approval="no"))]
+        yield from (scenario(settings, *runs) for runs in ([past + denied], [past, denied]))
     seconds = (("Write", 0), ("Write", 1), ("Shell", 0), ("Read", 0), ("Bash", 0))
     for mode, second, answers, one_id in product(
         MODES[1:], seconds, product(_ANSWERS, repeat=2), (False, True)
@@ -128,16 +155,20 @@ def errors() -> Iterator[Scenario]:
     for policy in (*POLICIES, None):
         patterns = _failures(policy, ("skip", "abort", "unreachable"))
         for mode, pattern in product(("auto", "always_ask"), patterns):
-            settings = {"approval_mode": mode, "loop": {"on_error": policy}}
+            settings = {"approval_mode": mode, "loop": PATIENT | {"on_error": policy}}
             failing = call("Write", **pattern)
             for calls in ([failing], [failing, call("Read")], [call("Write", 1), failing, call("Shell")]):
                 yield scenario(settings, [reply(*calls)], [reply(call("Read", 1))])
         settings = _AUTO | {"loop": {"on_error": policy}}
+        for pattern in patterns:  # under the default T, which attempts must not reach
+            yield scenario(settings, [reply(call("Read", **pattern))])
+        settings = _AUTO | {"loop": PATIENT | {"on_error": policy}}
         short = [pattern for pattern in patterns if pattern["failures"] <= (3 if policy == "retry" else 2)]
         for first, second in product(short if policy else (), repeat=2):
             calls = [call("Read", **first), call("Read", 1, **second)]
             yield scenario(settings, [reply(*calls)])
             yield scenario(settings, one_each(calls))
+            yield scenario(settings, *([each] for each in one_each(calls)))
         for pattern in _failures(policy, ("abort", "unreachable")):
             flaky = reply(call("Read", failures=1, choices=("retry",)), **pattern)
             yield scenario(settings, [flaky, reply(**pattern)], [_LAST_WORD])
@@ -145,135 +176,76 @@ def errors() -> Iterator[Scenario]:
         for pattern in short:
             again = reply(call("Shell", {}, **pattern))
             yield scenario(settings, [again], [again])
-    yield scenario(_AUTO | {"loop": {"on_error": "retry"}}, [reply(call("Read", failures=120))])
-    yield scenario(
-        _AUTO | {"loop": {"on_error": "ask"}}, [reply(call("Read", failures=12, choices=("retry",) * 12))]
-    )
+    for policy, name in product(POLICIES, RISKS):
+        failing = call(name, failures=1, choices=("retry",))
+        yield scenario(_AUTO | {"loop": {"on_error": policy}}, [reply(failing)])
+    for name in ("Read", "Write"):
+        yield scenario(_AUTO | {"loop": {"on_error": "retry"}}, [reply(call(name, failures=120))])
+    asking = _AUTO | {"loop": PATIENT | {"on_error": "ask"}}
+    yield scenario(asking, [reply(call("Read", failures=12, choices=("retry",) * 12))])
+    yield scenario(asking, one_each(call("Read", n, failures=1, choices=("retry",)) for n in range(12)))
+
+
+_KINDS_OF_REPLY: dict[str, tuple[tuple[str, ...], Json]] = {
+    "plain": (("Read",), {}),
+    "two": (("Read", "Grep"), {}),
+    "approved": (("Write",), {}),
+    "denied": (("Write",), {"approval": "no"}),
+    "unavailable": (("Bash",), {}),
+    "failing": (("Read",), {"failures": 1}),
+    "lost": (("Read",), {"failures": 3}),
+    "model fails": (("Read",), {}),
+}
+
+
+def _replies(length: int, kind: str, start: int = 0) -> list[Reply]:
+    names, script = _KINDS_OF_REPLY[kind]
+    return [
+        reply(*(call(name, n, **script) for name in names), failures=int(kind == "model fails"))
+        for n in range(start, start + length)
+    ]
 
 
 def iterations() -> Iterator[Scenario]:
-    def replies(count: int, kind: str, start: int = 0) -> list[Reply]:
-        name = {"approved": "Write", "denied": "Write", "unavailable": "Bash"}.get(kind, "Read")
-        script: Json = {
-            "denied": {"approval": "no"},
-            "failing": {"failures": 1},
-            "lost": {"failures": 3},
-        }.get(kind, {})  # type: ignore[assignment]  # keyword arguments
-        sketches = [
-            [call(name, n, **script), *([call("Grep", n)] if kind == "two" else [])]
-            for n in range(start, start + count)
-        ]
-        return [reply(*calls, failures=int(kind == "model fails")) for calls in sketches]
-
-    kinds = ("plain", "two", "approved", "denied", "unavailable", "failing", "lost", "model fails")
-    for limit, beyond, kind in product(range(1, 5), (-1, 0, 2), kinds):
+    for limit, beyond, kind in product(range(1, 5), (-1, 0, 2), _KINDS_OF_REPLY):
         settings = {"approval_mode": "safe_only", "loop": {"max_iterations": limit, "on_error": "retry"}}
-        yield scenario(settings, replies(limit + beyond, kind))
-        yield scenario(settings, replies(limit + beyond, kind), replies(limit + 1, kind, start=10))
+        yield scenario(settings, _replies(limit + beyond, kind))
+        yield scenario(settings, _replies(limit + beyond, kind), _replies(limit + 1, kind, start=10))
+    for limit in (2, 3):
+        settings = {
+            "approval_mode": "safe_only",
+            "loop": PATIENT | {"max_iterations": limit, "on_error": "retry"},
+        }
+        plain = _replies(limit + 2, "plain")
+        for kind, place in product(_KINDS_OF_REPLY, range(limit)):
+            yield scenario(settings, [*plain[:place], *_replies(1, kind, start=10), *plain[place:]])
+        yield scenario(settings, plain[:1] * (limit + 2))
+        yield scenario(settings, [replace(each, text="{}", now_ms=_DAY_MS) for each in plain])
+    for kind in ("denied", "unavailable", "failing", "lost", "model fails"):
+        yield scenario({"approval_mode": "safe_only", "loop": {"on_error": "retry"}}, _replies(12, kind))
     for limit, choice in product(range(1, 4), ("retry", "skip")):
         asking = one_each(call("Read", n, failures=1, choices=(choice,)) for n in range(limit + 2))
         yield scenario(_AUTO | {"loop": {"max_iterations": limit, "on_error": "ask"}}, asking)
-    for count, stated in ((49, None), (53, None), (62, 60), (103, 101)):
-        yield scenario(_AUTO | {"loop": {"max_iterations": stated}}, replies(count, "plain"))
-    yield scenario({"approval_mode": "safe_only"}, replies(53, "approved"), syntax="md")
-    yield scenario(_AUTO | {"loop": {"on_error": "abort"}}, replies(53, "plain"))
+    for length, stated in ((49, None), (53, None), (62, 60), (103, 101)):
+        yield scenario(_AUTO | {"loop": {"max_iterations": stated}}, _replies(length, "plain"))
+    yield scenario({"approval_mode": "safe_only"}, _replies(53, "approved"), syntax="md")
+    yield scenario(_AUTO | {"loop": {"on_error": "abort"}}, _replies(53, "plain"))
 
 
-def _detecting(
-    threshold: int | None, history: int | None = 20, window: int | None = 1000, **loop: Any
-) -> Json:
-    return _AUTO | {
-        "loop": {"loopThreshold": threshold, "maxCallHistory": history, "loopTimeWindowMs": window} | loop
-    }
-
-
-def _sequences(length: int, threshold: int) -> Iterator[list[Call]]:
-    """Of the reads A and B, the write W and ever new writes, those that end on a T-th or later repeat."""
-    for letters in product("ABWn", repeat=length):
-        word = "".join(letters)
-        if word[-1] != "n" and word.count(word[-1]) >= threshold and "B" not in word.partition("A")[0]:
-            known = {"A": call("Read"), "B": call("Read", 1), "W": call("Write")}
-            yield [known.get(letter) or call("Write", n + 1) for n, letter in enumerate(word)]
-
-
-def loop_sequences() -> Iterator[Scenario]:
-    for threshold in (2, 3):
-        for length in range(threshold, threshold + 3):
-            for calls in _sequences(length, threshold):
-                for history in range(threshold, length + 1):
-                    yield scenario(_detecting(threshold, history), one_each(calls))
-                yield scenario(_detecting(threshold), [reply(*calls, call("Grep"))], [])
-    for calls in (c for c in _sequences(6, 3) if c[0] == c[-1] == call("Read") and c.count(c[0]) == 3):
-        yield scenario(_detecting(3, 6), one_each(calls))
-
-
-def loop_boundaries() -> Iterator[Scenario]:
-    same = call("Read")
-    for threshold, start in ((2, 0), (2, EPOCH_MS), (3, EPOCH_MS)):
-        for gaps in product((0, 500, 999, 1000, 1001), repeat=threshold):
-            yield scenario(
-                _detecting(threshold), [reply(same, gap=gap) for gap in (start, *gaps)], steady_output=True
-            )
-    for window, beyond in product((None, 1, 2, 1500, 86_400_000), (0, 1)):
-        slow = [reply(same), reply(same), reply(same, gap=(window or 60_000) + beyond)]
-        yield from (scenario(_detecting(t, t and 20, window), slow) for t in (None, 3))
-    for history, between in product((None, 120), (-3, -2)):
-        fillers = [call("Grep", n) for n in range((history or 100) + between)]
-        yield scenario(_detecting(None, history, None), [reply(same, same, *fillers), reply(same)])
-    for threshold, name, steady in product((None, *range(2, 7), 12), ("Read", "Shell"), (True, False)):
-        stuck = one_each([call(name)] * ((threshold or 3) + 2))
-        yield scenario(
-            _detecting(threshold, threshold and 20, threshold and 1000), stuck, [], steady_output=steady
-        )
-    for pair, name in product((*SAME_ARGUMENTS, *NEAR_ARGUMENTS), ("Read", "Write")):
-        one, other = (call(name, arguments) for arguments in pair)
-        yield scenario(_detecting(2), one_each([one, other, one, other]), steady_output=True)
-        if name == "Write":  # whether the second write is progress
-            yield scenario(_detecting(3), one_each([one, same, same, other, same]))
-    for pair in SAME_ARGUMENTS:
-        yield scenario(_detecting(2), one_each([call("Read", pair[0])] * 4), steady_output=True)
-    yield scenario(_detecting(2), one_each(call(name) for name in ("Read", "Grep", "Glob", "Read")))
-
-
-def loop_interactions() -> Iterator[Scenario]:
-    same, write = call("Read"), call("Write")
-    outcomes: tuple[Json, ...] = (
-        {},
-        {"approval": "no"},
-        {"approval": "unreachable"},
-        {"failures": 2},
-        {"failures": 3},
-    )
-    asking = _detecting(3, on_error="retry") | {"approval_mode": "safe_only"}
-    for outcome in outcomes:
-        odd = call("Write", **outcome)
-        for calls in (
-            [odd] * 4,
-            [same, same, odd, same],
-            [odd, same, same, write, same],
-            [odd, write, write],
-        ):
-            yield scenario(asking, one_each(calls), [])
-    yield scenario(asking, one_each([call("Bash")] * 4), [])
-    yield scenario(asking | {"tools": ["Read"]}, one_each([same, same, write, same]))
-    for name, risk in (RISKS | OWN_TOOLS).items():
-        yield scenario(_detecting(2), one_each([same, call(name, 1), same]), host={"Read": "low", name: risk})
-    for gap, history in ((0, 3), (0, 20), (5000, 20)):  # an old write is no progress, recorded or not
-        fillers = one_each(call("Grep", n) for n in range(3))
-        yield scenario(
-            _detecting(2, history),
-            [reply(write), *fillers, reply(same, gap=gap + 1001), reply(write), reply(same)],
-        )
-        yield scenario(
-            _detecting(2, history),
-            [*one_each([write, call("Write", 1)]), reply(same, gap=gap), reply(write), reply(same)],
-        )
-    for first in ([same], [same, same], [same] * 3, [write]):
-        for second in ([same, same], [same] * 3, [same, same, write, same]):
-            yield scenario(_detecting(3), one_each(first), one_each(second))
-    for limit in (2, 3, 4):
-        yield scenario(_detecting(3, max_iterations=limit), one_each([same] * 4))
-    yield scenario(_AUTO, one_each([same] * 5), syntax="md")
+def settings_without_effect() -> Iterator[Scenario]:
+    """One scenario for each area, for each type of agent and with every field that only describes it."""
+    for kind in ("task_oriented", "conversational"):
+        about = {"name": "explore", "version": "1.2.3", "description": "Reads only.", "agent_type": kind}
+        for mode in MODES:
+            calls = (call("Read"), call("Shell"), call("Write"), call("Write", 1, approval="no"))
+            yield scenario(about | {"approval_mode": mode, "tools": ["Read", "Write"]}, one_each(calls))
+        for policy in POLICIES:
+            failing = [reply(call("Read", failures=1, choices=("retry",)))]
+            yield scenario(about | _AUTO | {"loop": {"on_error": policy}}, failing)
+        yield scenario(about | _AUTO | {"loop": {"max_iterations": 2}}, _replies(4, "plain"))
+        loop = {"loopThreshold": 2, "maxCallHistory": 100_000, "loopTimeWindowMs": 86_400_000}
+        largest = about | _AUTO | {"loop": loop | {"max_iterations": 100_000}}
+        yield scenario(largest, one_each([call("Read")] * 3), steady_output=True)
 
 
 ENUMERATIONS = (
@@ -282,7 +254,10 @@ ENUMERATIONS = (
     approvals,
     errors,
     iterations,
-    loop_sequences,
-    loop_boundaries,
-    loop_interactions,
+    settings_without_effect,
+    small_loops.loop_sequences,
+    small_loops.loop_boundaries,
+    small_loops.loop_interactions,
+    small_loops.plain_loops,
+    small_loops.history_boundaries,
 )

@@ -18,9 +18,10 @@ def _goes_on(this: Round, since: Event) -> Event | None:
     return next((e for e in later if e.kind == "model" or (e.kind == "tool" and e.key == since.key)), None)
 
 
-def _aborts(this: Round, since: Event) -> bool | Breach:
+def _aborts(talk: Conversation, this: Round, since: Event) -> bool | Breach:
     if event := _goes_on(this, since):
-        return Breach(event, "went on after the abort")
+        may_be_closing = event.kind == "model" and this.number >= talk.limit
+        return not may_be_closing and Breach(event, "went on after the abort")
     return this.stop != "completed" or Breach(this.end, "an aborted run is not completed")
 
 
@@ -31,7 +32,7 @@ def _must_go_on(this: Round) -> bool:
 @CORE.rule("ERRORS-1")
 def abort_aborts(talk: Conversation) -> Checks:
     for this in _failing(talk, "abort"):
-        yield from (_aborts(this, failure) for failure in this.failures)
+        yield from (_aborts(talk, this, failure) for failure in this.failures)
 
 
 @CORE.rule("ERRORS-2")
@@ -72,7 +73,9 @@ def ask_asks(talk: Conversation) -> Checks:
 @CORE.rule("ERRORS-5")
 def the_answer_abort_is_obeyed(talk: Conversation) -> Checks:
     for this in _failing(talk, "ask"):
-        yield from (_aborts(this, each) for each in this.questions if each.key and each.answer == "abort")
+        yield from (
+            _aborts(talk, this, each) for each in this.questions if each.key and each.answer == "abort"
+        )
 
 
 @CORE.rule("ERRORS-6")

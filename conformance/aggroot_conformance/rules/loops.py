@@ -62,18 +62,19 @@ def a_plain_loop_raises_an_alarm(talk: Conversation) -> Checks:
 def there_is_no_alarm_below_the_threshold(talk: Conversation) -> Checks:
     records: dict[bytes, list[tuple[int, int]]] = defaultdict(list)
     names: Counter[str] = Counter()
-    position = 0
+    last = 0
     for this in _watched(talk):
         assert this.turn.reply
         threshold, history, window = (talk.loop[setting] for setting in _SETTINGS)
         now_ms = this.turn.reply.now_ms
         names.update(call.name for call in this.calls)
+        # A reply's calls may be reordered, so each counts as its first when new, and as its last when old.
+        first, last = last + 1, last + len(this.calls)
         for key in this.turn.keys:
-            position += 1
-            records[key].append((position, now_ms))
+            records[key].append((last, now_ms))
             if len(records[key]) >= threshold:
                 oldest, then = records[key][-threshold]
-                if position - oldest <= history and now_ms - then <= window:  # either side of each boundary
+                if first - oldest <= history and now_ms - then <= window:  # either side of each boundary
                     return
         # Without anything like a repeat, a question or a dropped call is a fault of another area.
         if this.stop == "loop_detected" or any(names[call.name] > 1 for call in this.calls):
