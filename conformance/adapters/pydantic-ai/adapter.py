@@ -6,7 +6,7 @@ from typing import Any
 
 import pydantic_ai
 from pydantic_ai import Agent, DeferredToolRequests, DeferredToolResults, Tool, UsageLimits
-from pydantic_ai.exceptions import ToolFailed, UnexpectedModelBehavior, UsageLimitExceeded
+from pydantic_ai.exceptions import ToolFailed, UnexpectedModelBehavior, UsageLimitExceeded, UserError
 from pydantic_ai.messages import (
     ModelMessage,
     ModelResponse,
@@ -102,7 +102,7 @@ def converse(host: Host) -> Run:
                 output = await advance(None, answers)
         except UsageLimitExceeded:
             return {"stop": "max_iterations"}
-        except (Aborted, UnexpectedModelBehavior):
+        except (Aborted, UnexpectedModelBehavior, UserError):  # the last refuses a repeated call id
             return {"stop": "aborted"}
         return {"stop": "completed", "text": output}
 

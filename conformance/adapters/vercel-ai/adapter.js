@@ -2,7 +2,7 @@
 
 import { createRequire } from "node:module";
 
-import { generateText, jsonSchema, stepCountIs, tool } from "ai";
+import { generateText, jsonSchema, MissingToolResultsError, stepCountIs, tool } from "ai";
 
 import { load } from "../javascript/loader/load.js";
 import { attempt } from "../javascript/runtime/attempts.js";
@@ -119,12 +119,13 @@ function converse(agent, hostTools, world) {
       }
       result = await advance({ role: "tool", content: answers });
     }
-    return result.toolCalls.length > 0 ? { stop: "max_iterations" } : { stop: "completed", text: result.text };
+    if (result.toolCalls.length === 0) return { stop: "completed", text: result.text };
+    return { stop: result.steps.length === agent.loop.max_iterations ? "max_iterations" : "aborted" };
   }
 
   return (message) =>
     run(message).catch((error) => {
-      if (error instanceof Aborted) return { stop: "aborted" };
+      if (error instanceof Aborted || MissingToolResultsError.isInstance(error)) return { stop: "aborted" };
       throw error;
     });
 }
