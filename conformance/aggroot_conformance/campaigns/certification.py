@@ -90,12 +90,10 @@ class _Certification:
         jobs = min(plan.jobs, len(names))
         workers = [*["popen"] * jobs, *plan.remote_workers] if jobs > 1 or plan.remote_workers else []
         assignment = Assignment(
-            plan.launch, plan.seed, plan.scale, names, frozenset(lacking), dict(survey.trouble)
+            plan.launch, plan.seed, plan.scale, names, frozenset(lacking), survey.patience
         )
         self._progress("starting", 0, len(names))
         engine.run(assignment, workers=workers, survey=survey, on_tally=on_tally, halt=self.halt)
-        if lost := set(names) - ledger.finished:
-            raise engine.EngineFailure(f"no result came for {min(lost)}")
 
     def _shrink(self) -> None:
         failures = self.findings.new_failures()

@@ -26,7 +26,15 @@ _UNUSED = (
 )
 _OPTIONS = (
     f"--config-file={os.devnull}",
-    *("--rootdir=.", "--noconftest", "--assert=plain", "--capture=no", "--tb=short", "--quiet"),
+    *(
+        "--rootdir=.",
+        "--noconftest",
+        "--disable-plugin-autoload",
+        "--assert=plain",
+        "--capture=no",
+        "--tb=short",
+        "--quiet",
+    ),
     *(f"-pno:{name}" for name in _UNUSED),
     f"-p{plugin.__name__}",
 )
@@ -44,6 +52,15 @@ class _Collector:
         self._on_tally = on_tally
         self._halt = halt
         self.interrupted = False
+        self.awaited = set(assignment.campaigns)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_setupnodes(self, config: Any, specs: Sequence[Any]) -> None:
+        """A remote worker has the suite installed, so copy nothing there, and let it stay in its folder."""
+        config.pluginmanager.getplugin("dsession").nodemanager.roots.clear()
+        for spec in specs:
+            if spec.chdir == "pyexecnetcache":
+                spec.chdir = None
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
@@ -54,9 +71,10 @@ class _Collector:
         node.workerinput["assignment"] = msgspec.json.encode(assignment)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        for _, tally in report.user_properties if report.when == "call" else ():
-            assert isinstance(tally, bytes)
-            self._on_tally(msgspec.json.decode(tally, type=Tally))
+        for _, encoded in report.user_properties if report.when == "call" else ():
+            assert isinstance(encoded, bytes)
+            self._on_tally(tally := msgspec.json.decode(encoded, type=Tally))
+            self.awaited.remove(tally.campaign)
 
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         self.interrupted = excinfo.type is KeyboardInterrupt  # pytest's own stops are subclasses
@@ -83,5 +101,5 @@ def run(
         status = pytest.main(options, plugins)
     if collector.interrupted:
         raise KeyboardInterrupt
-    if status != pytest.ExitCode.OK:
-        raise EngineFailure(output.getvalue().strip()[-1500:])
+    if status != pytest.ExitCode.OK or collector.awaited:
+        raise EngineFailure(output.getvalue().strip()[-500:])

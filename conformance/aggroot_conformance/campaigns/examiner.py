@@ -1,5 +1,6 @@
 """One case, from the world to its verdicts."""
 
+import time
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -29,8 +30,12 @@ class Examination(NamedTuple):
         )
 
 
-def examine(player: Player, case: Case) -> Examination:
+def examine(player: Player, case: Case, *, final: bool = False) -> Examination:
+    """A `final` one is for showing, so it waits for the stderr that explains an incident."""
     transcript = player.play(case)
+    if final and transcript.incident and player.adapter.is_running:
+        time.sleep(0.1)
+        transcript.incident.stderr = player.adapter.stderr()
     verdicts = judge(transcript)
     for index, breach in enumerate(verdicts.breaches):
         if breach.suspects[0] in DEFAULTS and isinstance(case, Scenario) and not transcript.incident:

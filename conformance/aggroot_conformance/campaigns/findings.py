@@ -23,6 +23,7 @@ from aggroot_conformance.report.text import counted
 from aggroot_conformance.spec import PROFILES, REQUIREMENTS, Level, Requirement, select
 
 _PROTOCOL = {requirement.id for requirement in select(["protocol"])}
+_METHODS = {"loader": "load", "registry": "discover", "runtime": "run"}
 
 
 class Findings:
@@ -53,7 +54,12 @@ class Findings:
             if requirement.id in self._chosen or requirement.id in examples
         )
         stale = list(self._stale_entries()) if self.complete else []
-        is_green = self.complete and not stale and not any(blocks_gate(o, plan.level) for o in outcomes)
+        gave_up = any(
+            not skip.obstacle and plan.level in ("strict", skip.level) for skip in self.ledger.skipped
+        )
+        is_green = self.complete and not (
+            stale or gave_up or any(blocks_gate(o, plan.level) for o in outcomes)
+        )
         return Report(
             format=1,
             implementation=self._implementation,
@@ -104,8 +110,7 @@ class Findings:
         if not (self.complete and self._plan.has_all_cases and {r.id for r in needed} <= self._chosen):
             return None
         short = {requirement.level for requirement in needed if requirement.id not in passed}
-        if profile == "registry" and any("cannot make" in reason for reason in self.ledger.skipped):
-            short.add("strict")
+        short |= {skip.level for skip in self.ledger.skipped if skip.method == _METHODS[profile]}
         return None if "core" in short else "core" if short else "strict"
 
     def _stale_entries(self) -> Iterator[str]:
@@ -121,7 +126,9 @@ class Findings:
         for method in self.missing:
             called = "`open` or `run`" if method == "run" else f"`{method}`"
             yield f"the adapter has no {called}, so the requirements that need it are untested"
-        for reason, count in sorted(self.ledger.skipped.items()):
+        for skip, count in sorted(self.ledger.skipped.items()):
+            given_up = f"`{skip.method}` kept hanging or crashing at {skip.level}, which no baseline excuses"
+            reason = f"this system cannot make their files ({skip.obstacle})" if skip.obstacle else given_up
             yield f"skipped {counted(count, 'case')}: {reason}"
         if not self._plan.has_all_cases:
             yield "this run had fewer cases than a certificate needs"

@@ -31,7 +31,8 @@ def try_methods(survey: Survey, methods: Iterable[str]) -> dict[str, Tally]:
         tally = survey.run(f"simplest/{method}", [SIMPLEST[method]])
         if not any(failure.suspects == ("PROTOCOL-4",) for failure in tally.failures):
             tallies[method] = tally
-        if any(failure.hung for failure in tally.failures):
-            survey.give_up(method)
+        if not survey.player.adapter.is_running:
+            survey.patience.give_up(method)
+            survey.player.given_up.add(method)
     survey.player.lacking = SIMPLEST.keys() - tallies.keys()
     return tallies

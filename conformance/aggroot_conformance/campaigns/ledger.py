@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Set
 
+from aggroot_conformance.campaigns.patience import Skip
 from aggroot_conformance.campaigns.survey import Failure, Suspects, Tally
 from aggroot_conformance.report.result import CaseCounts
 from aggroot_conformance.spec import REQUIREMENTS
@@ -19,13 +20,13 @@ class Ledger:
         self.held_on_any_seed: set[str] = set()
         self.broken: Counter[str] = Counter()
         self.failures: dict[Suspects, Failure] = {}
-        self.skipped: Counter[str] = Counter()
+        self.skipped: Counter[Skip] = Counter()
         self._digests: set[int] = set()
         self._fixed: set[int] = set()
 
     def add(self, tally: Tally) -> None:
         self.finished.add(tally.campaign)
-        self.skipped.update(tally.skipped)
+        self.skipped.update(dict(tally.skipped))
         for group in tally.groups:
             known = len(self._digests)
             self._digests.update(group.digests)

@@ -6,6 +6,8 @@ import msgspec
 import pytest
 
 from aggroot_conformance.campaigns.catalogue import Campaign, campaigns
+from aggroot_conformance.campaigns.patience import Patience
+from aggroot_conformance.campaigns.sealing import seal_hypothesis
 from aggroot_conformance.campaigns.survey import Survey
 from aggroot_conformance.world.player import Player
 from aggroot_conformance.world.process import Launch
@@ -17,7 +19,7 @@ class Assignment(msgspec.Struct, frozen=True):
     scale: float
     campaigns: tuple[str, ...]
     lacking: frozenset[str]
-    trouble: dict[str, int]
+    patience: Patience
 
 
 class Job:
@@ -28,7 +30,7 @@ class Job:
 
     @cached_property
     def survey(self) -> Survey:
-        return Survey(Player(self._assignment.launch, self._assignment.lacking), self._assignment.trouble)
+        return Survey(Player(self._assignment.launch, self._assignment.lacking), self._assignment.patience)
 
     def pytest_ignore_collect(self) -> bool:
         return True
@@ -66,4 +68,5 @@ class CampaignItem(pytest.Item):
 
 def pytest_configure(config: pytest.Config) -> None:
     if worker_input := getattr(config, "workerinput", None):
+        seal_hypothesis()  # a remote worker inherits nothing from us
         config.pluginmanager.register(Job(msgspec.json.decode(worker_input["assignment"], type=Assignment)))

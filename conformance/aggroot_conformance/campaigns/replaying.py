@@ -29,7 +29,7 @@ def replay(player: Player, requirement: str, case: Case, before: Sequence[Case])
         try:
             if attempt == (0 if before else 1):
                 serve_afresh(player, before)
-            found = examine(player, case)
+            found = examine(player, case, final=True)
         except (CannotStage, LookupError, TypeError, ValueError, AttributeError) as error:
             raise Unreadable(f"the stored case for {requirement} cannot be played: {error!r}") from error
         if breach := found.breach_of(requirement):

@@ -12,6 +12,12 @@ import platformdirs
 from aggroot_conformance.world.process import TAG
 
 
+def seal_hypothesis() -> None:
+    """Call before it is imported. A fresh folder for its storage would cost a second in every run."""
+    storage = platformdirs.user_cache_dir("aggroot-conformance")
+    os.environ.update(HYPOTHESIS_NO_PLUGINS="1", HYPOTHESIS_STORAGE_DIRECTORY=storage)
+
+
 @contextmanager
 def sealed(tag: str) -> Iterator[None]:
     """Work in a temporary folder, without the user's settings. Workers started inside inherit that."""
@@ -22,16 +28,8 @@ def sealed(tag: str) -> Iterator[None]:
             if name.startswith(("PYTEST_", "HYPOTHESIS_")):
                 del os.environ[name]
         tempfile.tempdir = folder  # so that a killed job leaves no files either
-        os.environ.update(
-            {
-                TAG: tag,
-                "TMPDIR": folder,
-                "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
-                "HYPOTHESIS_NO_PLUGINS": "1",
-                # A fresh one would cost a second in every run.
-                "HYPOTHESIS_STORAGE_DIRECTORY": platformdirs.user_cache_dir("aggroot-conformance"),
-            }
-        )
+        os.environ.update({TAG: tag, "TMPDIR": folder})
+        seal_hypothesis()
         try:
             yield
         finally:

@@ -3,6 +3,7 @@
 import argparse
 import math
 import random
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -43,6 +44,12 @@ def _seed(text: str) -> int:
     return int(text)
 
 
+def _worker(text: str) -> str:
+    if not re.match(r"([0-9]+\*)?(popen|ssh=.|socket=.)", text):
+        raise argparse.ArgumentTypeError(f"{text!r} is no worker; write ssh=HOST, socket=HOST:PORT or popen")
+    return text
+
+
 def _file(text: str) -> Path:
     return Path(text).absolute()
 
@@ -77,7 +84,14 @@ def _add_certify(parser: argparse.ArgumentParser) -> None:
     add("--cases", action="append", choices=("fixtures", "enumerated", "generated"),
         help="run only these sources of cases, which certifies nothing; repeatable")  # fmt: skip
     add("--jobs", type=_between(int, 1, 1024), metavar="N", help="adapters at once (default: the cores)")
-    add("--tx", action="append", default=[], metavar="SPEC", help="add a pytest-xdist worker; repeatable")
+    add(
+        "--tx",
+        type=_worker,
+        action="append",
+        default=[],
+        metavar="SPEC",
+        help="add a pytest-xdist worker; repeatable",
+    )
     add("--baseline", type=_file, metavar="FILE", help="excuse the known failures in this file")
     add("--write-baseline", type=_file, metavar="FILE", help="store this run's failures as known")
     _add_adapter(parser)

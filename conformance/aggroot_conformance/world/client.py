@@ -3,7 +3,9 @@
 import os
 import re
 import threading
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -58,6 +60,7 @@ class Adapter:
         self._held: list[object] = []
         self._last_id = 0
         self.starts = 0
+        self.start_up_seconds = 0.0
         self.padding: Json = {}
         """Unknown members to add to all that is sent."""
 
@@ -67,6 +70,7 @@ class Adapter:
 
     def start(self) -> Initialized:
         self.stop()
+        began = time.monotonic()
         self.starts += 1
         self._last_id, self._held = 0, []
         self._process = process = AdapterProcess(self._launch)
@@ -74,8 +78,10 @@ class Adapter:
         try:
             greeting = self.request("initialize", {"protocol": PROTOCOL}, Initialized)
         except Incident as incident:
-            incident.stderr += self.stop()
+            incident.stderr = self.stop() or incident.stderr
             raise
+        finally:
+            self.start_up_seconds = time.monotonic() - began
         process.timeout = self._launch.timeout
         return greeting
 
@@ -84,17 +90,18 @@ class Adapter:
             self.start()
         assert self._process
         self._last_id += 1
+        answered = False
         try:
             self._send(
                 self._process, {"id": self._last_id, "method": method, "params": params | self.padding}
             )
-            return decode(self._result(self._process, serve), kind, f"the result of `{method}` is malformed")
+            result = self._result(self._process, serve)
+            answered = True
+            return decode(result, kind, f"the result of `{method}` is malformed")
         except Incident as incident:
             incident.method = method
-            if incident.trouble not in ("error", "no such method") or self._held:
-                incident.stderr = self.stop()
-            elif incident.trouble == "error":
-                incident.stderr = self._process.stderr()
+            in_step = (answered or incident.trouble in ("error", "no such method")) and not self._held
+            incident.stderr = self.stderr() if in_step else self.stop()
             raise
 
     def end_input(self) -> None:
@@ -109,6 +116,9 @@ class Adapter:
             )
             incident.stderr = stderr
             raise incident
+
+    def stderr(self) -> str:
+        return self._process.stderr() if self._process else ""
 
     def stop(self) -> str:
         """Returns the end of its stderr."""
@@ -127,6 +137,8 @@ class Adapter:
 
     def _result(self, process: AdapterProcess, serve: Serve | None) -> msgspec.Raw:
         while (message := self._receive(process)).method is not None:
+            if message.method == "initialize":
+                raise Incident("malformed", "the command echoes its input instead of answering it")
             if serve is None:
                 raise Incident(
                     "malformed", f"the adapter sent the request `{message.method[:80]}` outside a run"
@@ -167,7 +179,8 @@ class Adapter:
 
         def release() -> None:
             held.remove(request_id)  # first, or a prompt and lawful next request would seem to overlap
-            self._send(process, message)
+            with suppress(Incident):  # the reader meets it too
+                self._send(process, message)
 
         threading.Timer(answer.hold_ms / 1000, release).start()
 

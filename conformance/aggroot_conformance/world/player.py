@@ -32,6 +32,8 @@ class Player:
         self.adapter = Adapter(launch)
         self.stage = Stage()
         self.lacking = lacking
+        self.given_up: set[str] = set()
+        """Methods that keep breaking, and that no case is to send just on the side."""
 
     def close(self) -> None:
         try:
@@ -64,7 +66,7 @@ class Player:
             transcript.level = file.level
             path = self.stage.agent_file(case.syntax, file.content)
             transcript.loads.append(loaded := self.adapter.request("load", {"path": path}, Loaded))
-        if loaded.errors and file.agent is None:
+        if loaded.errors and file.agent is None and "open" not in self.given_up:
             try:
                 transcript.opened = self.adapter.request("open", {"path": path, "tools": []}, Opened)
             except Incident as incident:
@@ -112,7 +114,7 @@ class Player:
 
     def _send_unknown_members(self) -> None:
         for method, case in SIMPLEST.items():
-            if method in self.lacking or (plain := self.play(case)).incident:
+            if method in self.lacking or method in self.given_up or (plain := self.play(case)).incident:
                 continue
             self.adapter.padding = {"x-later": {"added": [1]}}
             try:

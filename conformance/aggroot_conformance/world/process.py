@@ -65,7 +65,9 @@ class AdapterProcess:
         except OSError as error:
             os.close(reading)
             os.close(self._waking)
-            raise Incident("crash", f"cannot start {launch.command[0]!r}: {error.strerror}") from error
+            quoted = len(launch.command) == 1 and " " in program and isinstance(error, FileNotFoundError)
+            hint = "; give a command and its arguments without quotes around them all" if quoted else ""
+            raise Incident("crash", f"cannot start {launch.command[0]!r}: {error.strerror}{hint}") from error
         assert self._popen.stdin
         self._stdin = self._popen.stdin
         self._stdout = os.fdopen(reading, "rb", buffering=1 << 16)
@@ -87,6 +89,8 @@ class AdapterProcess:
             while data := data[self._stdin.write(data) :]:
                 pass
         self._deadline = float("inf")
+        if data and self._hung:
+            raise Incident("hang", f"the adapter did not read its stdin for {self.timeout:g} s")
 
     def read(self) -> bytes:
         self._deadline = time.monotonic() + self.timeout

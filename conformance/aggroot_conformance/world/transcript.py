@@ -81,3 +81,7 @@ class Transcript(Struct):
     """With the paths of its errors made relative, as `PLACE/PATH`."""
     runs: list[RunLog] = []
     incident: Incident | None = None
+
+    @property
+    def hung(self) -> bool:
+        return self.incident is not None and self.incident.trouble == "hang"

@@ -1,0 +1,52 @@
+from itertools import permutations
+
+from aggroot_conformance.campaigns.ledger import Ledger
+from aggroot_conformance.campaigns.survey import Alike, Failure, Tally
+from aggroot_conformance.rules import CHAPTERS
+from aggroot_conformance.spec import REQUIREMENTS
+
+
+def test_rules_and_requirements_match():
+    ruled = {name for chapter in CHAPTERS for names, _ in chapter.rules for name in names}
+    assert ruled == set(REQUIREMENTS)
+
+
+def blamed(*failures, chosen=REQUIREMENTS, known=()):
+    """The same whatever the order of arrival."""
+    results = set()
+    for order in permutations(failures):
+        ledger = Ledger()
+        for suspects in order:
+            ledger.add(
+                Tally("any", False, failures=[Failure(suspects, (False, 1, 1), "any", None, False, ())])
+            )
+        results.add(frozenset(ledger.blame(chosen, known)))
+    (result,) = results
+    return result
+
+
+def test_a_plain_failure_explains_those_that_suspect_it():
+    assert blamed(("CONFIG-8",), ("CONFIG-12", "CONFIG-8", "CONFIG-9")) == {"CONFIG-8"}
+
+
+def test_an_unexplained_failure_blames_its_first_suspect():
+    assert blamed(("CONFIG-10",), ("CONFIG-12", "CONFIG-8", "CONFIG-9")) == {"CONFIG-10", "CONFIG-12"}
+
+
+def test_the_suspect_that_explains_most_is_blamed():
+    assert blamed(("APPROVAL-7", "APPROVAL-10"), ("APPROVAL-10", "TOOLS-9")) == {"APPROVAL-10"}
+
+
+def test_a_requirement_that_was_not_chosen_explains_nothing():
+    assert blamed(("CONFIG-8",), ("CONFIG-12", "CONFIG-8"), chosen={"CONFIG-12"}) == {"CONFIG-12"}
+
+
+def test_a_known_failure_explains_only_those_that_suspect_it():
+    assert blamed(("CONFIG-12", "CONFIG-8"), ("CONFIG-9",), known={"CONFIG-8"}) == {"CONFIG-9"}
+
+
+def test_a_case_counts_once_and_is_generated_only_if_no_fixed_source_has_it():
+    ledger, held = Ledger(), frozenset({"CONFIG-1"})
+    ledger.add(Tally("generated", True, [Alike(held, frozenset(), [1, 2])]))
+    ledger.add(Tally("fixed", False, [Alike(held, frozenset(), [2, 3])]))
+    assert (ledger.counts.total, ledger.counts.generated, ledger.held["CONFIG-1"]) == (3, 1, 3)
