@@ -4,6 +4,7 @@ import os
 import shutil
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from aggroot_conformance.cases.model import Place, Syntax, TreeCase, TreeFile
@@ -26,6 +27,9 @@ class Stage:
         self.root = Path(self._folder.name).resolve()
         self._modified = int(time.time()) - 10_000_000
         self._agent_paths = {syntax: str(self.root / f"agent.{syntax}") for syntax in ("json", "md")}
+        self._files: set[Path] = set()
+        self._folders: dict[Path, None] = {}
+        self._spares: list[Path] = []
 
     def close(self) -> None:
         self._folder.cleanup()
@@ -38,7 +42,7 @@ class Stage:
     def tree(self, case: TreeCase) -> dict[Place, Path]:
         """Returns the folder of each place."""
         top = self.root / "tree"
-        shutil.rmtree(top, ignore_errors=True)
+        self._clear()
         home = top / "home"
         work = home / "work" if case.layout == "project in home" else top / "work"
         project = home if case.layout == "project is home" else work / "this project"
@@ -49,17 +53,39 @@ class Stage:
             "beside": project.parent / "other project",
             "inside": project / "vendor",
         }
-        for folder in (home, project):
-            (folder / case.made).mkdir(parents=True, exist_ok=True)
         try:
+            for folder in (home, project):
+                self._make(folder / case.made)
             for number, file in enumerate(case.files):
                 self._place(file, folders[file.place] / _AGENTS / file.path, top / f"target {number}.txt")
         except (OSError, UnicodeEncodeError) as error:
             raise CannotStage(getattr(error, "strerror", None) or "a name cannot be encoded") from error
         return folders
 
+    def _clear(self) -> None:
+        """Empty folders are moved aside for the next case: removing one can take milliseconds."""
+        while self._files:
+            with suppress(OSError, UnicodeEncodeError):  # it may never have been made
+                self._files.pop().unlink()
+        while self._folders:
+            folder = self._folders.popitem()[0]  # the last made, so it has none inside
+            if folder.is_dir() and not any(folder.iterdir()):
+                self._spares.append(folder.rename(self.root / f"spare {len(self._spares)}"))
+            else:  # the adapter has been writing here
+                shutil.rmtree(folder, ignore_errors=True)
+
+    def _make(self, folder: Path) -> None:
+        if folder != self.root and folder not in self._folders:
+            self._make(folder.parent)
+            if self._spares:
+                self._spares.pop().rename(folder)
+            else:
+                folder.mkdir(exist_ok=True)
+            self._folders[folder] = None
+
     def _place(self, file: TreeFile, path: Path, target: Path) -> None:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        self._make(path.parent)
+        self._files.update([path] if file.link == "no" else [path, target])
         if file.link != "no":
             path.symlink_to(os.path.relpath(target, path.parent))
         if file.link != "dangling":

@@ -1,4 +1,4 @@
-"""Seconds for each iteration of a loop with an instant model and tool: `agent_loops.py LOOP ITERATIONS [HISTORY]`."""
+"""Seconds an iteration, with an instant model and tool: `agent_loops.py LOOP ITERATIONS [HISTORY]`."""
 
 import itertools
 import statistics
