@@ -91,7 +91,8 @@ _STRICT_LOADERS = [
         Edit(
             "diagnostics",
             "if self.trail else None",
-            "if self.trail and self.code not in ('unknown-key', 'duplicate-key') and self.message != '`name` is required' else None",
+            "if self.trail and self.code not in ('unknown-key', 'duplicate-key')"
+            " and self.message != '`name` is required' else None",
         ),
         on_problems("if body is not None: problems = [p._replace(trail=p.trail[:1]) for p in problems]"),
     ),
@@ -100,7 +101,8 @@ _STRICT_LOADERS = [
         "loader",
         on_problems(
             "other = {'loopThreshold': 'maxCallHistory', 'maxCallHistory': 'loopThreshold'}\n"
-            "problems = [p._replace(trail=('loop', other[p.trail[1]])) if p.code == 'short-history' else p for p in problems]"
+            "problems = [p._replace(trail=('loop', other[p.trail[1]]))"
+            " if p.code == 'short-history' else p for p in problems]"
         ),
     ),
     _strict(
@@ -116,7 +118,8 @@ _STRICT_LOADERS = [
         "loader",
         on_json_text(
             _refusing(
-                r"any(m[0][0] == '/' and re.search(r'[\0-\10\13-\37]', m[0]) for m in _STRING_OR_COMMENT.finditer(text))"
+                r"any(m[0][0] == '/' and re.search(r'[\0-\10\13-\37]', m[0])"
+                r" for m in _STRING_OR_COMMENT.finditer(text))"
             )
         ),
         on_markdown_text(_refusing(r"'\r' in text")),
@@ -125,7 +128,8 @@ _STRICT_LOADERS = [
             "    reader = HeaderReader(",
             "    "
             + _refusing(
-                r"re.search(r'(?m)[\0-\10\13-\37\x7f-\x9f\u2028\u2029\ufeff]|:\t|^(%|\.\.\.|--- |\])', parts.header)"
+                r"re.search(r'(?m)[\0-\10\13-\37\x7f-\x9f\u2028\u2029\ufeff]|:\t|^(%|\.\.\.|---"
+                r" |\])', parts.header)"
             )
             + "\n    reader = HeaderReader(",
         ),
@@ -155,14 +159,16 @@ _STRICT_REGISTRIES = [
         "another-order-and-repeated-errors",
         "registry",
         on_registry(
-            "registry.agents = dict(reversed(registry.agents.items()))\nregistry.errors = registry.errors[::-1] * 2"
+            "registry.agents = dict(reversed(registry.agents.items()))\nregistry.errors"
+            " = registry.errors[::-1] * 2"
         ),
     ),
     _strict(
         "more-built-ins",
         "registry",
         on_registry(
-            "more = [Entry('builtin', Agent(name=name, agent_type='conversational'), Path()) for name in ('chat', 'helper', 'x', 'other')]\n"
+            "more = [Entry('builtin', Agent(name=name, agent_type='conversational'), Path())"
+            " for name in ('chat', 'a', 'x', 'other')]\n"
             "registry.add_below(Layer(more, []))"
         ),
     ),

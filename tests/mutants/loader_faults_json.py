@@ -203,7 +203,8 @@ _CORE = [
         "an-unknown-policy-falls-back",
         "CONFIG-7",
         _in_loop(
-            "if isinstance(p := loop.get('on_error'), str) and p not in ('retry', 'abort'): del loop['on_error']"
+            "if isinstance(p := loop.get('on_error'), str) and p not"
+            " in ('retry', 'abort'): del loop['on_error']"
         ),
     ),
 ]
@@ -219,7 +220,8 @@ _SYNTAX = [
         "a-last-comment-needs-a-line-end",
         "CONFIG-9",
         on_json_text(
-            "if any(m[0][:2] == '//' and m.end() == len(text) for m in _STRING_OR_COMMENT.finditer(text)): text = ''"
+            "if any(m[0][:2] == '//' and m.end() == len(text) for m"
+            " in _STRING_OR_COMMENT.finditer(text)): text = ''"
         ),
     ),
     breaks_strict(
@@ -239,7 +241,8 @@ _SYNTAX = [
         "a-comment-joins-two-tokens",
         "CONFIG-13",
         on_json_text(
-            "text = _STRING_OR_COMMENT.sub(lambda m: '' if re.fullmatch(r'(?s)/\\*.*\\*/', m[0]) else m[0], text)"
+            "text = _STRING_OR_COMMENT.sub(lambda m: ''"
+            " if re.fullmatch(r'(?s)/\\*.*\\*/', m[0]) else m[0], text)"
         ),
     ),
     breaks_strict(
@@ -267,7 +270,8 @@ _SYNTAX = [
         "a-lone-low-surrogate-is-replaced",
         "CONFIG-17",
         on_json_text(
-            r"text = re.sub(r'(?i)\\\\|\\ud[89ab]..\\u....|(\\ud[c-f]..)', lambda m: '?' if m[1] else m[0], text)"
+            r"text = re.sub(r'(?i)\\\\|\\ud[89ab]..\\u....|(\\ud[c-f]..)', lambda m: '?'"
+            r" if m[1] else m[0], text)"
         ),
     ),
     subtly_breaks_strict(
@@ -302,7 +306,8 @@ _VALUES = [
         "stated-settings-become-the-defaults",
         "CONFIG-20",
         _in_loop(
-            "fields['loop'] = _LAST | loop; _LAST.update({k: v for k, v in loop.items() if v == 'retry' and k == 'on_error'})"
+            "fields['loop'] = _LAST | loop; _LAST.update({k: v for k, v"
+            " in loop.items() if v == 'retry' and k == 'on_error'})"
         ),
         Edit("loader", "StrPath = ", "_LAST = {}\nStrPath = "),
     ),
@@ -330,7 +335,9 @@ _VALUES = [
     subtly_breaks_strict(
         "zero-means-the-default",
         "CONFIG-25",
-        _in_loop("fields['loop'] = {k: v for k, v in loop.items() if v != 0 or v is False}"),
+        _in_loop(
+            "fields['loop'] = {k: v for k, v in loop.items() if repr(v) != '0' or k in ('on_error', 'hooks')}"
+        ),
     ),
     subtly_breaks_strict(
         "history-must-exceed-the-threshold",

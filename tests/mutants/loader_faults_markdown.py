@@ -37,7 +37,8 @@ _CORE = [
         "when-not-to-use-is-lost",
         "MARKDOWN-1",
         on_entry(
-            "if key == 'whenNotToUse' and isinstance(value, list) and all(isinstance(i, str) for i in value): continue"
+            "if key == 'whenNotToUse' and isinstance(value, list)"
+            " and all(isinstance(i, str) for i in value): continue"
         ),
     ),
     subtly_breaks_core(
@@ -78,7 +79,7 @@ _CORE = [
     subtly_breaks_core(
         "lines-of-the-body-lose-their-last-spaces",
         "MARKDOWN-2",
-        _body(r"re.sub(r' +\n', '\n', body).strip(_BLANK)"),
+        _body(r"re.sub(r'(?<! ) +\n', '\n', body).strip(_BLANK)"),
     ),
     subtly_breaks_core(
         "html-comments-are-cut-from-the-body",
@@ -97,7 +98,8 @@ _CORE = [
         "an-unknown-mode-falls-back",
         "MARKDOWN-4",
         on_entry(
-            "if key == 'approvalMode' and isinstance(value, str) and value not in ('', 'auto', 'always_ask'):\n"
+            "if key == 'approvalMode' and isinstance(value, str)"
+            " and value not in ('', 'auto', 'always_ask'):\n"
             "    value = 'safe_only'"
         ),
     ),
@@ -154,7 +156,8 @@ _FRAME = [
         Edit(
             "markdown_format",
             "            if key in members and",
-            "            value = self.value(self._next(), (*trail, key))\n            if members.get(key, value) != value and",
+            "            value = self.value(self._next(), (*trail, key))\n           "
+            " if members.get(key, value) != value and",
         ),
         Edit(
             "markdown_format",
@@ -195,14 +198,16 @@ _VALUES = [
         "yes-becomes-a-boolean",
         "MARKDOWN-16",
         _scalars(
-            "not event.style and event.value.lower() in ('yes', 'no', 'on', 'off'): return event.value.lower() in ('yes', 'on')"
+            "not event.style and event.value.lower()"
+            " in ('yes', 'no', 'on', 'off'): return event.value.lower() in ('yes', 'on')"
         ),
     ),
     subtly_breaks_strict(
         "numbers-are-respelled",
         "MARKDOWN-16",
         _scalars(
-            r"not event.style and re.fullmatch(r'[0-9][0-9.x_A-F]*', event.value): return str(yaml.safe_load(event.value))"
+            r"not event.style and re.fullmatch(r'[0-9][0-9.x_A-F]*',"
+            r" event.value): return str(yaml.safe_load(event.value))"
         ),
     ),
     subtly_breaks_strict(
@@ -246,14 +251,16 @@ _VALUES = [
         "MARKDOWN-23",
         on_result(
             "from .catalogue import RISKS\n"
-            "if path.suffix == '.md' and 'tools' in agent: agent['tools'] = [t for t in agent['tools'] if t in RISKS]"
+            "if path.suffix == '.md' and 'tools' in agent: agent['tools'] = [t"
+            " for t in agent['tools'] if t in RISKS]"
         ),
     ),
     subtly_breaks_strict(
         "model-stands-in-for-preferred-model",
         "MARKDOWN-24",
         on_header_fields(
-            "if isinstance(data.get('model'), str) and data['model']: fields.setdefault('preferredModel', data['model'])"
+            "if isinstance(data.get('model'), str)"
+            " and data['model']: fields.setdefault('preferredModel', data['model'])"
         ),
     ),
     breaks_strict(
@@ -263,7 +270,7 @@ _VALUES = [
     ),
     subtly_breaks_strict(
         "the-last-body-stands-in-for-none",
-        "MARKDOWN-26",
+        "MARKDOWN-10",
         on_result(
             "if path.suffix == '.md':\n"
             "    agent = SEEN | agent\n"

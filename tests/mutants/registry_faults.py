@@ -45,7 +45,8 @@ _CORE = [
         "REGISTRY-2",
         on_layer(
             "above = {entry.path.name for entry in self.agents.values()}\n"
-            "layer = Layer([e for e in layer.entries if e.source != 'global' or e.path.name not in above], layer.errors)"
+            "layer = Layer([e for e in layer.entries if e.source != 'global'"
+            " or e.path.name not in above], layer.errors)"
         ),
     ),
     subtly_breaks_core(
@@ -77,7 +78,8 @@ _CORE = [
         _MEMORY,
         on_registry(
             "own = {name: entry for name, entry in registry.agents.items() if entry.source == 'project'}\n"
-            "registry.agents = {n: e for n, e in SEEN.items() if n not in registry.withheld} | registry.agents\n"
+            "registry.agents = {n: e for n, e in SEEN.items() if n not"
+            " in registry.withheld} | registry.agents\n"
             "SEEN.clear(); SEEN.update(own)"
         ),
     ),
@@ -99,7 +101,8 @@ _CORE = [
         "REGISTRY-4",
         _edit(
             "return Layer([], [])\n    except",
-            "return Layer([], [BadFile(folder, refusal('', 'gone'), ())] * folder.parent.exists())\n    except",
+            "return Layer([], [BadFile(folder, refusal('', 'gone'),"
+            " ())] * folder.parent.exists())\n    except",
         ),
     ),
     breaks_core(
@@ -112,7 +115,8 @@ _CORE = [
         "REGISTRY-5",
         on_layer(
             "stems = {entry.path.stem for entry in self.agents.values()} - {'coding'}\n"
-            "layer = Layer([e for e in layer.entries if e.source != 'builtin' or e.agent.name not in stems], layer.errors)"
+            "layer = Layer([e for e in layer.entries if e.source != 'builtin'"
+            " or e.agent.name not in stems], layer.errors)"
         ),
     ),
     subtly_breaks_core(
@@ -121,6 +125,13 @@ _CORE = [
         _edit(
             "return DEFAULT_AGENT if",
             "return next((n for n, e in self.agents.items() if e.source == 'project'), DEFAULT_AGENT) if",
+        ),
+    ),
+    subtly_breaks_core(
+        "a-hidden-built-in-stays-hidden",
+        "REGISTRY-5",
+        on_registry(
+            "for low in registry.hidden:\n    if low.source == 'builtin': _builtins().entries.remove(low)"
         ),
     ),
 ]
@@ -165,13 +176,6 @@ _STRICT = [
             "        registry.agents[agent.name] = top._replace(agent=agent)"
         ),
     ),
-    subtly_breaks_strict(
-        "a-hidden-built-in-stays-hidden",
-        "REGISTRY-5",
-        on_registry(
-            "for low in registry.hidden:\n    if low.source == 'builtin': _builtins().entries.remove(low)"
-        ),
-    ),
     breaks_strict(
         "at-home-agents-are-global",
         "REGISTRY-11",
@@ -190,7 +194,8 @@ _STRICT = [
         "REGISTRY-12",
         _edit(
             "        for entry in layer.entries:",
-            "        self.errors += [e for e in layer.errors if e.path.stem not in self.agents or 'also used' in e.message]\n"
+            "        self.errors += [e for e in layer.errors if e.path.stem not"
+            " in self.agents or 'also used' in e.message]\n"
             "        for entry in layer.entries:",
         ),
         _edit("        self.errors += layer.errors\n", ""),

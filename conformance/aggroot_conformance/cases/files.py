@@ -3,18 +3,21 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import combinations, product
+from math import isqrt
 
 from aggroot_conformance.cases import agents, json_spelling, json_twists, markdown_spelling, markdown_twists
-from aggroot_conformance.cases.agents import AWKWARD, FIELDS, ODD_NAMES, SAMPLE
+from aggroot_conformance.cases.agents import AWKWARD, FIELDS, LINES, ODD_NAMES, SAMPLE
 from aggroot_conformance.cases.choices import Choices
 from aggroot_conformance.cases.json_spelling import JsonSpelling
 from aggroot_conformance.cases.markdown_spelling import MarkdownSpelling
-from aggroot_conformance.cases.model import FileCase, Json, Syntax
+from aggroot_conformance.cases.model import AgentFile, FileCase, Json, Syntax
 from aggroot_conformance.cases.twists import Spelling, Twist, agent_file, prepared
 from aggroot_conformance.cases.values import CORE_RANGES, MAX_BYTES, MODES, POLICIES
 from aggroot_conformance.spec import REQUIREMENTS, RISKS
 
-_COMBINED: dict[Syntax, str] = {"json": "CONFIG-12", "md": "MARKDOWN-28"}
+COMBINED: dict[Syntax, str] = {"json": "CONFIG-12", "md": "MARKDOWN-28"}
+_UNTIDY = " Two  Cafe\u0301s, <b>\t${HOME} \\n\n"
+"""Changes if it is trimmed, folded, split, normalised, escaped, unescaped or expanded."""
 _PLAINEST: dict[Syntax, Spelling] = {"json": JsonSpelling(), "md": MarkdownSpelling()}
 
 
@@ -24,19 +27,36 @@ def _twists(syntax: Syntax) -> list[Twist]:
 
 
 @cache
-def _families(syntax: Syntax) -> list[list[Twist]]:
-    """Twists by requirement, so that each requirement is drawn equally often. Huge files are left out."""
-    families: dict[str, list[Twist]] = {}
+def _deck(syntax: Syntax, *, loading: bool) -> list[list[Twist]]:
+    """Twists that write the same thing in different places are one kind, which counts by its size's root.
+
+    Drawn one by one, a rare form would drown among the hundreds of wrong types and keys.
+    """
+    kinds: dict[str, list[Twist]] = {}
     for twist in _twists(syntax):
-        if not twist.size and len(repr(twist.writes)) < 1000:
-            families.setdefault(twist.requirement, []).append(twist)
-    return list(families.values())
+        if (twist.means is not None) == loading:
+            form = twist._replace(writes={}, means=None, fields=(), needs=(), edit=None)
+            kinds.setdefault(repr((form, [*twist.writes.values()])), []).append(twist)
+    return [kind for kind in kinds.values() for _ in range(isqrt(2 * len(kind)))]
 
 
 @cache
 def _loading(syntax: Syntax) -> list[list[Twist]]:
-    families = ([twist for twist in family if twist.means is not None] for family in _families(syntax))
-    return [family for family in families if family]
+    """The twists that load and can be combined, by requirement."""
+    families: dict[str, list[Twist]] = {}
+    for twist in _twists(syntax):
+        if twist.means is not None and not twist.size:
+            families.setdefault(twist.requirement, []).append(twist)
+    return list(families.values())
+
+
+def loading_forms(syntax: Syntax) -> list[str]:
+    """The requirements whose forms a file can combine."""
+    return [family[0].requirement for family in _loading(syntax)]
+
+
+def is_plainest(syntax: Syntax, file: AgentFile) -> bool:
+    return file.agent is not None and file.text == agent_file(file.agent, _PLAINEST[syntax]).text
 
 
 def _touches(twist: Twist) -> set[object]:
@@ -52,31 +72,35 @@ def _compatible(twists: Sequence[Twist]) -> list[Twist]:
 
 
 def file_case(syntax: Syntax, agent: Json, spelling: Spelling, twists: Sequence[Twist] = ()) -> FileCase:
-    """All twists but the last must load. A defect comes on top of them, so its twin differs only by it."""
+    """The plain twin, then the twists that load, then the one defect, on top of them if it can be."""
     agent = prepared(agent, twists)
     files = [agent_file(agent, spelling)]
     loading = [twist for twist in twists if twist.means is not None]
     if loading:
-        files.append(agent_file(agent, spelling, loading, _COMBINED[syntax] if len(loading) > 1 else ""))
-    if len(loading) < len(twists):
-        files.append(agent_file(agent, spelling, twists))
+        files.append(agent_file(agent, spelling, loading, COMBINED[syntax] if len(loading) > 1 else ""))
+    for defect in (twist for twist in twists if twist.means is None):
+        files.append(agent_file(agent, spelling, [*(loading if _stacks(defect, loading) else ()), defect]))
     return FileCase(syntax, tuple(files))
 
 
 def generated(syntax: Syntax, choose: Choices) -> FileCase:
     spelling = json_spelling.drawn(choose) if syntax == "json" else markdown_spelling.drawn(choose)
-    twists = [choose.one(choose.one(_families(syntax)))]
-    if choose.chance(40) and (twists[0].means is not None or _may_stack(twists[0])):
-        twists += [choose.one(family) for family in choose.some(_loading(syntax), 3, 1)]
-        distinct = [twist for twist in twists[1:] if twist.requirement != twists[0].requirement]
-        twists = _compatible([twists[0], *distinct])[::-1]
-    return file_case(syntax, agents.agent(choose, syntax), spelling, twists)
+    agent = agents.agent(choose, syntax)
+    twists = [choose.one(choose.one(_deck(syntax, loading=True)))] if choose.chance(90) else []
+    if twists and not twists[0].size and choose.chance(40):
+        others = (choose.one(family) for family in choose.some(_loading(syntax), 3, 1))
+        twists = _compatible([*twists, *(t for t in others if t.requirement != twists[0].requirement)])
+    if choose.chance(95):
+        twists.append(choose.one(choose.one(_deck(syntax, loading=False))))
+    return file_case(syntax, agent, spelling, twists)
 
 
-def _may_stack(defect: Twist) -> bool:
-    """Whether it stays a defect, and only that one, on top of other forms."""
-    is_value = not (defect.edit or defect.suffix or defect.spelling) and defect.encoding == "utf-8"
-    return is_value and REQUIREMENTS[defect.requirement].level == "strict"
+def _stacks(defect: Twist, loading: Sequence[Twist]) -> bool:
+    """Whether it stays a defect, and only that one, on top of these forms."""
+    is_value = not (defect.edit or defect.suffix or defect.spelling or defect.size)
+    is_apart = len(_compatible([*loading, defect])) > len(loading)
+    is_strict = REQUIREMENTS[defect.requirement].level == "strict"
+    return is_value and defect.encoding == "utf-8" and is_apart and is_strict
 
 
 def _plain_agents(syntax: Syntax) -> Iterator[Json]:
@@ -88,7 +112,10 @@ def _plain_agents(syntax: Syntax) -> Iterator[Json]:
     yield from ({"approval_mode": mode} for mode in MODES)
     yield from ({"tools": [tool]} for tool in RISKS)
     yield {"tools": list(RISKS)[::-1]}
-    yield {"personality": [f"trait {n}" for n in range(300)]}
+    for field in agents.free_fields(syntax):
+        untidy = _UNTIDY.strip() if field == "identity" and syntax == "md" else _UNTIDY
+        yield {field: agents.holding(field, untidy, untidy)}
+        yield from ({field: agents.long_value(field, scale)} for scale in (1, 25))
     yield {"identity": "长" * (MAX_BYTES // 3 - 20)}
     if syntax == "md":
         yield from ({"name": name} for name in ODD_NAMES)
@@ -105,10 +132,24 @@ def _spellings(syntax: Syntax) -> list[Spelling]:
         return [
             JsonSpelling(gap, escapes) for gap, escapes in product(json_spelling.GAPS, json_spelling.ESCAPES)
         ]
-    styles = product(
-        markdown_spelling.SCALAR_STYLES, markdown_spelling.LIST_STYLES, markdown_spelling.REMARKS
-    )
-    return [MarkdownSpelling((scalar,), (lists,), remark=remark) for scalar, lists, remark in styles]
+    spellings: list[Spelling] = [
+        MarkdownSpelling((scalar,), (lists,))
+        for scalar, lists in product(markdown_spelling.SCALAR_STYLES, markdown_spelling.LIST_STYLES)
+    ]
+    around = product(markdown_spelling.SCALAR_STYLES[:3], markdown_spelling.REMARKS, markdown_spelling.TOPS)
+    return spellings + [MarkdownSpelling((scalar,), remark=remark, top=top) for scalar, remark, top in around]
+
+
+def _awkward_texts(syntax: Syntax) -> Iterator[FileCase]:
+    """Each under every form that changes the whole file and, in a header, in every style that can hold it."""
+    forms = [family[0] for family in _loading(syntax) if not family[0].writes]
+    prose = (*(f"a\n{line}\nb" for line in LINES), "# Title\n\na", "a b\n\n\n\nc")
+    for text in (*AWKWARD, *prose, " a ", "a\n"):
+        identity = agents.as_body(text) if syntax == "md" else text
+        stated = {"name": "a", "description": text, "personality": [text, "b"], "identity": identity}
+        yield from (file_case(syntax, stated, _PLAINEST[syntax], [form]) for form in forms)
+        for style in ("plain", "single", "literal", "folded") if syntax == "md" else ():
+            yield file_case(syntax, stated, MarkdownSpelling((style,), ("block",)))
 
 
 def enumerated(syntax: Syntax) -> Iterator[FileCase]:
@@ -118,11 +159,7 @@ def enumerated(syntax: Syntax) -> Iterator[FileCase]:
         yield file_case(syntax, {"name": "a"} | stated, plainest)
     whole = {field: SAMPLE[field] for field in FIELDS[syntax]} | {"description": "two words"}
     yield from (file_case(syntax, whole, spelling) for spelling in _spellings(syntax))
-    forms = [family[0] for family in _loading(syntax) if not family[0].writes]
-    for text in (*AWKWARD, " a ", "a\n"):
-        identity = agents.as_body(text) if syntax == "md" else text
-        stated = {"name": "a", "description": text, "personality": [text, "b"], "identity": identity}
-        yield from (file_case(syntax, stated, plainest, [form]) for form in forms)
+    yield from _awkward_texts(syntax)
     for twist in _twists(syntax):
         yield file_case(syntax, {"name": "a"}, plainest, [twist])
     for one, other in combinations(_loading(syntax), 2):

@@ -12,12 +12,14 @@ from aggroot_conformance.cases.values import EXAMPLE_PARTS, MAX_BYTES, MAX_INTEG
 Tokens = list[str]
 
 _ENUMS: dict[Path, tuple[str, ...]] = {
-    ("agent_type",): ("chat", "Conversational", "task-oriented", "task", "", "auto"),
+    ("agent_type",): ("chat", "Conversational", "task-oriented", "task", "", "auto", "conversational "),
     ("approval_mode",): (
         "never",
         "AUTO",
         "safe-only",
         "safeOnly",
+        "always-ask",
+        "safe",
         "auto ",
         "auto\n",
         "ask",
@@ -25,11 +27,11 @@ _ENUMS: dict[Path, tuple[str, ...]] = {
         "yolo",
         "constructor",
     ),
-    ("loop", "on_error"): ("ignore", "Retry", "skip", " ask", "", "continue"),
+    ("loop", "on_error"): ("ignore", "Retry", "skip", " ask", "", "continue", "aborted"),
 }
 _WRONG: dict[type, tuple[Any, ...]] = {
     str: (5, True, ["a"], {"a": "b"}, 0, False),
-    int: ("50", True, 1.5, 50.5, [5], {}, False),
+    int: ("50", True, 1.5, 50.5, [5], {}, False, ""),
     bool: ("true", 1, 0, []),
     list: ("Read", "", 5, False, {"Read": True}, {}),
     dict: ("x", 5, True, [], [{}]),
@@ -100,6 +102,7 @@ def _whole(text: str) -> Callable[[Tokens], Tokens]:
 
 
 def _core() -> Iterator[Twist]:
+    yield Twist("CONFIG-1", means={}, size=MAX_BYTES)
     for name in ODD_NAMES:
         yield _kept("CONFIG-2", ("name",), name)
     breaks: list[Callable[[Tokens], Tokens]] = [
@@ -120,6 +123,8 @@ def _core() -> Iterator[Twist]:
     yield Twist("CONFIG-5", edit=_whole("{}"))
     for path, sample in PLACES.items():
         yield from (_refused("CONFIG-6", path, value) for value in _WRONG[type(sample)])
+    late = _refused("CONFIG-6", ("personality",), ["a"] * 250 + [5])
+    yield late._replace(fields=("personality.250",))
     for path, values in _ENUMS.items():
         yield from (_refused("CONFIG-7", path, value) for value in values)
 
@@ -163,7 +168,8 @@ def _hazards() -> Iterator[Twist]:
             again = Verbatim(f'"{key}"' if len(key) % 2 else f'"\\u{ord(key[0]):04x}{key[1:]}"')
             yield _refused("CONFIG-15", (*path[:-1], again), sample, named=False)._replace(needs=path[:1])
     yield Twist("CONFIG-15", {(Verbatim('"approval_mode"'),): "auto"}, needs=("approval_mode",))
-    yield Twist("CONFIG-15", {_EXTRA: 1, (Verbatim('"x-extra"'),): 1})
+    for first in ("1", "null", '""', "[]"):
+        yield Twist("CONFIG-15", {_EXTRA: Verbatim(first), (Verbatim('"x-extra"'),): 1})
     yield Twist("CONFIG-15", {_EXTRA: Verbatim('[{"a": {"k": 1, "k": 2}}]')})
     yield _ignored("CONFIG-15", _EXTRA, {"name": {"name": 1}, "k": [{"k": 1}, {"k": 1}], "K": 1})
     for text in ("NaN", "Infinity", "-Infinity", '[{"a": NaN}]'):
@@ -173,9 +179,11 @@ def _hazards() -> Iterator[Twist]:
         for path in (("description",), ("personality", 2), _EXTRA):
             yield _refused("CONFIG-17", path, Verbatim(text), named=False)
         yield Twist("CONFIG-17", {_EXTRA: {Verbatim(text): 1}})
+
+
+def _sizes() -> Iterator[Twist]:
     for prefix in ("", "\ufeff"):
         yield Twist("CONFIG-18", {_EXTRA: Verbatim('"字节"')}, prefix=prefix, size=MAX_BYTES + 1)
-    yield Twist("CONFIG-18", means={}, size=MAX_BYTES)
     for shape in (("[", "]"), ("[", "]", "1"), ('{"a":', "}", "1")):
         yield _ignored("CONFIG-19", _EXTRA, _nested(31, *shape))
         yield Twist("CONFIG-19", {_EXTRA: _nested(32, *shape)})
@@ -248,9 +256,10 @@ def _unknown_keys() -> Iterator[Twist]:
         elsewhere = ("version", "nmae", "tols") if within else ("hoks", "on_eror", "whenToUs", "")
         for number, key in enumerate((*unknown_keys.HARMLESS, *elsewhere)):
             yield _ignored("CONFIG-31", (*within, key), values[number % len(values)])
+    yield from (_ignored("CONFIG-31", (key,), value) for key, value in unknown_keys.OF_OTHER_PRODUCTS.items())
     for field in EXAMPLE_PARTS:
         yield from (_ignored("CONFIG-31", (field, 1, key), "x") for key in ("note", "tools", "工具", "usr"))
 
 
 def all_twists() -> list[Twist]:
-    return [*_core(), *_extensions(), *_hazards(), *_values(), *_limits(), *_unknown_keys()]
+    return [*_core(), *_extensions(), *_hazards(), *_sizes(), *_values(), *_limits(), *_unknown_keys()]

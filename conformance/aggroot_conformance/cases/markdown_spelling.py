@@ -11,9 +11,17 @@ from aggroot_conformance.cases.model import Json
 from aggroot_conformance.cases.values import HEADER_KEYS
 
 BODY = "(body)"
-SCALAR_STYLES = ("plain", "double", "single", "escaped", "literal", "folded", "wrapped")
-LIST_STYLES = ("block", "flow", "flush", "flow lines")
-REMARKS = ("", "\n", "\n# name: other", "  # note: 'x")
+SCALAR_STYLES = ("plain", "double", "single", "escaped", "literal", "folded", "wrapped", "next line")
+_FLOW_LISTS = {
+    "flow": ("[", ", ", "]"),
+    "tight": ("[", ",", "]"),
+    "last comma": ("[ ", ", ", ", ]"),
+    "flow lines": ("[\n  ", ",\n  ", "\n  ]"),
+}
+_DASHES = {"block": "\n  -", "flush": "\n-", "deep": "\n    -", "airy": "\n\n  -", "noted": "\n  # note\n  -"}
+LIST_STYLES = (*_DASHES, *_FLOW_LISTS)
+REMARKS = ("", "\n", "\n# name: other", "  # note: 'x", "  ")
+TOPS = ("", "# note\n", "\n")
 
 _PRINTABLE = r" -~\u00a1-\u2027\u2030-\ud7ff\uf900-\ufdcf\uff01-\uffee\U00010000-\U0002fffd"
 _ONE_LINE = re.compile(f"[{_PRINTABLE}]*")
@@ -25,6 +33,7 @@ _NOT_PLAIN = re.compile(
 )
 _NOT_PLAIN_IN_FLOW = re.compile(r"[,\[\]{}:?]")
 _WORDS = re.compile(r"\w+( \w+)+")
+_BETWEEN_WORDS = re.compile("(?<=[^ \n]) (?=[^ \n])")
 _SHORT_ESCAPES = {"\n": "\\n", "\t": "\\t", '"': '\\"', "\\": "\\\\"}
 
 
@@ -35,6 +44,8 @@ class MarkdownSpelling(NamedTuple):
     key: str = "{}"
     remark: str = ""
     """Follows each entry of the header, where it can."""
+    top: str = ""
+    """Precedes the header's first entry."""
     before: str = ""
     opening: str = "---\n"
     closing: str = "---\n"
@@ -44,10 +55,11 @@ class MarkdownSpelling(NamedTuple):
 
 def drawn(choose: Choices) -> MarkdownSpelling:
     return MarkdownSpelling(
-        scalars=tuple(choose.some(SCALAR_STYLES, 3, 1)),
+        scalars=tuple(choose.some((*SCALAR_STYLES, "plain", "literal", "folded"), 3, 1)),
         lists=tuple(choose.some(LIST_STYLES, 2, 1)),
         key=choose.one(("{}", "{}", "{}", '"{}"', "'{}'")),
         remark=choose.one(("", *REMARKS)),
+        top=choose.one(("", "", *TOPS)),
         around_body=(choose.one(("", "\n", "\n\n")), choose.one(("", "\n", "\n\n"))),
     )
 
@@ -75,19 +87,23 @@ def _inline(text: str, style: str, in_flow: bool = False) -> str:
     return '"' + (_NOT_ASCII if style == "escaped" else _MUST_ESCAPE).sub(_escape, text) + '"'
 
 
+def _indented(lines: str, margin: str = "    ") -> str:
+    return re.sub("\n(?=[^\n])", "\n" + margin, lines)
+
+
 def _scalar(text: str, style: str, is_last: bool) -> str:
-    keeps_line_end = text.endswith("\n")
+    lines = text.removesuffix("\n")
     # Whether the header's own last line end belongs to it is a strict matter.
-    if style == "literal" and _LINES.fullmatch(text) and not (keeps_line_end and is_last):
-        lines = text.removesuffix("\n").split("\n")
-        return ("|" if keeps_line_end else "|-") + "".join(
-            f"\n    {line}" if line else "\n" for line in lines
-        )
-    if style == "folded" and _WORDS.fullmatch(text):
-        return ">-\n    " + text.replace(" ", "\n    ")
-    if style == "wrapped" and _WORDS.fullmatch(text):
-        return _inline(text, "plain").replace(" ", "\n    ")
-    return _inline(text, style)
+    if style in ("literal", "folded") and _LINES.fullmatch(text) and (lines == text or not is_last):
+        chomping = "-" * (lines == text)
+        if style == "literal" or "\n " in lines or " \n" in lines:
+            return _indented(f" |{chomping}\n{lines}")
+        paragraphs = re.sub("\n+", "\\g<0>\n", lines)  # folding takes one line end from each run
+        return _indented(f" >{chomping}\n" + _BETWEEN_WORDS.sub("\n", paragraphs))
+    if style == "wrapped":
+        written = _inline(text, "plain" if _WORDS.fullmatch(text) else "single")
+        return " " + _indented(_BETWEEN_WORDS.sub("\n", written))
+    return "\n    " + _inline(text, "plain") if style == "next line" else " " + _inline(text, style)
 
 
 def _flow(value: Any, scalars: Iterator[str]) -> str:
@@ -103,14 +119,15 @@ def _value(value: Any, scalars: Iterator[str], lists: Iterator[str], is_last: bo
     if isinstance(value, Verbatim):
         return f" {value.text}" if value.text else ""
     if isinstance(value, str):
-        return " " + _scalar(value, next(scalars), is_last)
+        return _scalar(value, next(scalars), is_last)
     style = next(lists)
-    if style == "flow" or not value:
-        return " " + _flow(value, scalars)
-    if style == "flow lines":
-        return " [\n  " + ",\n  ".join(_flow(item, scalars) for item in value) + "\n  ]"
-    dash = "\n-" if style == "flush" else "\n  -"
-    return "".join(dash + _value(item, scalars, lists, is_last) for item in value)
+    if not value:
+        return " []"
+    if style in _FLOW_LISTS:
+        opening, comma, closing = _FLOW_LISTS[style]
+        return " " + opening + comma.join(_flow(item, scalars) for item in value) + closing
+    items = (_value(item, scalars, lists, is_last) for item in value)
+    return "".join(_DASHES[style] + (_indented(item, "  ") if style == "deep" else item) for item in items)
 
 
 def write(document: Any, spelling: MarkdownSpelling, edit: Callable[[list[str]], list[str]] = list) -> str:
@@ -124,5 +141,6 @@ def write(document: Any, spelling: MarkdownSpelling, edit: Callable[[list[str]],
         takes_remark = "\n" not in entry and not isinstance(document[key], Verbatim)
         entries.append(entry + (spelling.remark if takes_remark else "") + "\n")
     body: str = document.get(BODY, "").join(spelling.around_body)
-    text = spelling.before + spelling.opening + "".join(edit(entries)) + spelling.closing + body
+    text = spelling.before + spelling.opening + spelling.top + "".join(edit(entries))
+    text += spelling.closing + body
     return text.replace("\n", spelling.line_end)

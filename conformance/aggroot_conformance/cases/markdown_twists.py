@@ -14,7 +14,7 @@ _KEYS = HEADER_KEYS | {"identity": BODY}
 _LISTS = [field for field in HEADER_KEYS if isinstance(SAMPLE[field], list)]
 _TEXTS = [field for field in HEADER_KEYS if field not in _LISTS]
 _FREE_TEXTS = [field for field in _TEXTS if field != "approval_mode"]
-_EMPTY = ("", '""', "''")
+_EMPTY = ("", '""', "''", "|-")
 # fmt: off
 _NOT_TEXT_ELSEWHERE = (
     "off", "yes", "No", "true", "null", "~", "10086", "007", "0x1F", "0o17", "1.10", "1e3", "1_000", ".inf",
@@ -46,6 +46,7 @@ def _header(text: str) -> Callable[[list[str]], list[str]]:
 
 
 def _core() -> Iterator[Twist]:
+    yield Twist("MARKDOWN-1", means={}, size=MAX_BYTES)
     for text in ("a --- b", "a---", "---", "a\n---\nb"):
         for style in ("plain", "single", "literal"):
             for field, value in (("description", text), ("personality", ["a", text])):
@@ -59,13 +60,25 @@ def _core() -> Iterator[Twist]:
         "a\n----\n| --- |",
     ):
         yield _loads("MARKDOWN-3", "identity", body, body)
-    for mode in ("never", "AUTO", "safe-only", "safeOnly", '"auto "', "ask", "yolo", "constructor"):
+    for mode in (
+        "never",
+        "AUTO",
+        "safe-only",
+        "safeOnly",
+        "always-ask",
+        "safe",
+        '"auto "',
+        "ask",
+        "yolo",
+        "constructor",
+    ):
         yield _refused("MARKDOWN-4", "approval_mode", mode)
     for field in HEADER_KEYS:
         for mapping in ("{Read: true}", "\n  Read: true\n  Shell: false", "{}"):
             yield _refused("MARKDOWN-5", field, mapping)
     for field in _LISTS:
         yield _refused("MARKDOWN-5", field, "\n  - Read\n  - note: this", item=1)
+        yield _refused("MARKDOWN-5", field, "[{Read: x}]", item=0)
 
 
 def _frame() -> Iterator[Twist]:
@@ -145,11 +158,13 @@ def _hazards() -> Iterator[Twist]:
     for stray in STRAY_BYTES:
         yield from (Twist("MARKDOWN-15", {key: value}, encoding="latin-1") for key, value in _strays(stray))
     yield from (Twist("MARKDOWN-15", {(BODY,): "说明"}, encoding=encoding) for encoding in ("gbk", "utf-16"))
-    yield Twist("MARKDOWN-15", {(BODY,): "字节"}, size=MAX_BYTES + 1)
-    yield Twist("MARKDOWN-15", means={}, size=MAX_BYTES)
+    for prefix in ("", "\ufeff"):
+        yield Twist("MARKDOWN-15", {(BODY,): "字节"}, prefix=prefix, size=MAX_BYTES + 1)
     for opening, closing in (("[", "]"), ("{a: ", "}")):
         for depth in (31, 32, 2000):
             yield _extra("MARKDOWN-15", opening * depth + "x" + closing * depth, loads=depth == 31)
+    for depth in (30, 31):
+        yield _extra("MARKDOWN-15", "[" * depth + "a: b" + "]" * depth, loads=depth == 30)
     yield _extra("MARKDOWN-15", "[" + "[], {}, " * 40 + "x]", loads=True)
     yield _extra("MARKDOWN-15", '"\\ud800"')
     yield _refused("MARKDOWN-15", "description", '"a\\uDC00"')._replace(fields=())
@@ -178,6 +193,7 @@ def _values() -> Iterator[Twist]:
         " ": [],
     }
     yield from (_loads("MARKDOWN-18", "tools", written, means) for written, means in splits.items())
+    yield _loads("MARKDOWN-18", "tools", Verbatim(">\n  Read,\n  Grep"), ["Read", "Grep\n"])
     yield _loads("MARKDOWN-18", "tools", ["Read, Write", " Grep"], ["Read, Write", " Grep"])
     for field in HEADER_KEYS:
         for empty in _EMPTY:
@@ -189,6 +205,7 @@ def _values() -> Iterator[Twist]:
                 yield _loads("MARKDOWN-19", field, Verbatim(empty), GONE)
     yield from (
         _loads("MARKDOWN-19", "description", " ", " "),
+        _loads("MARKDOWN-19", "personality", " ", [" "]),
         _loads("MARKDOWN-19", "personality", [" "], [" "]),
     )
 
@@ -206,6 +223,8 @@ def _names_and_keys() -> Iterator[Twist]:
     harmless = (*unknown_keys.HARMLESS, "version", "lop", "identty", "memry", "on_eror", "body")
     for number, key in enumerate(harmless):
         yield _extra("MARKDOWN-24", values[number % len(values)], key, loads=True)
+    for key, value in unknown_keys.OF_OTHER_PRODUCTS.items():
+        yield _extra("MARKDOWN-24", value, key, loads=True)
     known = HEADER_KEYS.values()
     refused = (
         *unknown_keys.NOT_ASCII,

@@ -14,7 +14,21 @@ from aggroot_conformance.cases.values import BUILT_INS
 
 _LAYERS: tuple[Place, Place] = ("project", "global")
 _NEARBY: tuple[Place, ...] = ("beside", "inside", "above")
-_OWN_NAMES = ("a", "b", "helper", "Code Reviewer", "审查员", "constructor", "__proto__", "a.b", "10")
+_OWN_NAMES = ("a", "b", "coding-2", "Code Reviewer", "审查员", "constructor", "__proto__", "a.b", "10")
+_STEMS = (
+    "x",
+    "my file.v2",
+    "README",
+    "审查员",
+    "_draft",
+    "a[1]",
+    "-a",
+    "index",
+    "a.json",
+    "explore",
+    "coding",
+)
+"""What a file is called does not matter."""
 _UNREAD = (
     "{}.txt",
     "{}.md.bak",
@@ -44,6 +58,8 @@ _DEFECTS: dict[str, tuple[str, bool]] = {
     "key.json": ('// mine\n{"allowed-tools": [], "name": "NAME",}', True),
     "empty tools.md": ('\ufeff---\r\nname: "NAME"\r\ntools:\r\n---\r\n', True),
     "limit.json": ('{"name": "NAME", "loop": {"maxCallHistory": 2}}', True),
+    "null.json": ('{"tools": null, "name": "NAME"}', True),
+    "mapping.md": ("---\nname: NAME\ntools: {Read: true}\n---\n", True),
     "no header.md": ("# NAME\n", False),
     "unclosed.md": ("---\ndescription: NAME\n", False),
     "empty.md": ("", False),
@@ -71,8 +87,12 @@ def _bad(place: Place, stem: str, name: str, defect: str) -> TreeFile:
     )
 
 
-def _dangling(place: Place, stem: str) -> TreeFile:
-    return TreeFile(place, f"{stem}.md", "", link="dangling")
+def _dangling(place: Place, stem: str, syntax: Syntax = "md") -> TreeFile:
+    return TreeFile(place, f"{stem}.{syntax}", "", link="dangling")
+
+
+def _crowd(place: Place) -> list[TreeFile]:
+    return [_good(place, f"n{number}", f"n{number}") for number in range(120)]
 
 
 def _unread(file: TreeFile, pattern: str) -> TreeFile:
@@ -90,18 +110,33 @@ _STATES: tuple[Callable[[Place, str], list[TreeFile]], ...] = (
     lambda place, name: [_bad(place, "x", name, "mode.md")],
     lambda place, name: [_good(place, "x", name), _good(place, "x", name, "json")],
     lambda place, name: [_good(place, "x", name), _bad(place, name, name, "mode.json")],
+    lambda place, name: [_good(place, stem, name) for stem in ("plan", "y", "z")],
 )
 """What one layer can hold about one name."""
 
 
 def enumerated() -> Iterator[TreeCase]:
+    yield from _core_trees()
+    yield from _strict_trees()
+
+
+def _core_trees() -> Iterator[TreeCase]:
     for made, layout in product(_MADE, _LAYOUTS[:2]):
         for places in ((), _LAYERS[:1], _LAYERS[1:], _LAYERS):
             yield TreeCase(tuple(_good(place, "x", place) for place in places), layout, made)
     for place, name in product(_LAYERS, _OWN_NAMES):
-        yield TreeCase((_good(place, "my file.v2", name),))
+        yield TreeCase((_good(place, "x", name),))
+    for place, stem in product(_LAYERS, _STEMS):
+        yield TreeCase((_good(place, stem, "a"),))
     yield from (TreeCase((_good(place, "a", "a"),)) for place in _NEARBY)
-    yield TreeCase(tuple(_good("project", f"a{n}", f"a{n}") for n in range(120)))
+    yield from (TreeCase(tuple(_crowd(place))) for place in _LAYERS)
+
+
+def _strict_trees() -> Iterator[TreeCase]:
+    for place in _LAYERS:
+        yield TreeCase((_dangling(place, "plan", "json"),))
+        yield TreeCase((replace(_bad(place, "plan", "explore", "mode.json"), link="good"),))
+        yield TreeCase((_good(place, "x", "a"), _good(place, "x", "b", "json")))
     for name, upper, lower in product(("a", "coding"), _STATES, _STATES):
         yield TreeCase((*upper("project", name), *lower("global", name)))
     for name, state in product(("a", "coding"), _STATES):
@@ -113,25 +148,30 @@ def enumerated() -> Iterator[TreeCase]:
             (_good(place, "a", "a"), _bad(place, "plan", "explore", defect), _good(place, "z", "z"))
         )
     for place, pattern in product(_LAYERS, _UNREAD):
-        yield TreeCase(
-            (
-                _unread(_good(place, "a", "a"), pattern),
-                _unread(_bad(place, "plan", "plan", "mode.md"), pattern),
-            )
-        )
+        files = (_good(place, "a", "a"), _bad(place, "plan", "plan", "mode.md"))
+        yield TreeCase(tuple(_unread(file, pattern) for file in files))
     for stem, name in (("a.b", "a.b"), ("a.b", "a"), ("Plan", "plan"), ("审查员", "审查员")):
         yield TreeCase((_bad("project", stem, "other", "syntax.json"), _good("global", "x", name)))
-    for names in (("a", "a", "a"), ("a", "A", "a "), ("é", "e\u0301", "b")):
+    for names in (("a", "A", "a "), ("é", "e\u0301", "b")):
         yield TreeCase(
             tuple(_good("project", stem, name) for stem, name in zip(("plan", "y", "z"), names, strict=True))
         )
 
 
 def _core_files(choose: Choices) -> Iterator[TreeFile]:
-    for number, name in enumerate(choose.some(_OWN_NAMES, 4, 1)):
+    stems = choose.some(_STEMS, 3, 2)
+    for name in choose.some(_OWN_NAMES, 4, 1):
         place = choose.one((*_LAYERS, *_LAYERS, *_NEARBY[:2]))
-        stem = choose.one((f"f{number}", f"My agent {number}", f"_{number}.v2"))
-        yield _good(place, stem, name, "md", agents.agent(choose, "md") | {"name": name})
+        yield _good(place, choose.one(stems), name, "md", agents.agent(choose, "md") | {"name": name})
+    if choose.chance(5):
+        yield from _crowd(choose.one(_LAYERS))
+
+
+def _strict_files(choose: Choices) -> Iterator[TreeFile]:
+    names = choose.some((*_OWN_NAMES, *["a.b"] * 4, *BUILT_INS, "coding", "coding"), 3, 1)
+    for place in _LAYERS:
+        yield from choose.one(_STATES)(place, names[0])
+    yield from (_any_file(choose, names) for _ in range(choose.below(4)))
 
 
 def _any_file(choose: Choices, names: list[str]) -> TreeFile:
@@ -144,17 +184,13 @@ def _any_file(choose: Choices, names: list[str]) -> TreeFile:
         stated = agents.agent(choose, syntax) | {"name": name} if choose.chance(30) else None
         file = _good(place, stem, name, syntax, stated)
     if choose.chance(15):
-        return _dangling(place, stem) if choose.chance(40) else replace(file, link="good")
+        return _dangling(place, stem, syntax) if choose.chance(40) else replace(file, link="good")
     return _unread(file, choose.one(_UNREAD)) if choose.chance(15) else file
 
 
 def generated(choose: Choices) -> TreeCase:
     layout = choose.one((*_LAYOUTS[:2] * 3, _LAYOUTS[2]))
-    if choose.chance(75):
-        names = choose.some((*_OWN_NAMES, *BUILT_INS, "coding", "coding"), 3, 1)
-        files = [_any_file(choose, names) for _ in range(1 + choose.below(6))]
-    else:
-        files = list(_core_files(choose))
+    files = _strict_files(choose) if choose.chance(65) else _core_files(choose)
     # A path is one thing: a file, or a folder of files. In the home folder, only the project has files.
     one_each = {(file.place, file.path.partition("/")[0]): file for file in files}.values()
     kept = tuple(file for file in one_each if layout != "project is home" or file.place != "global")

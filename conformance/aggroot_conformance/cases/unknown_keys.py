@@ -16,6 +16,11 @@ ABOUT_TOOLS = (
     "allowed-tools", "disallowedTools", "toolbox", "TOOL_CHOICE", "requires approval", "permissionMode",
     "permissions", "my-t_o-o l", "X-tools", "x_tools", "max-tools",
 )
+OF_OTHER_PRODUCTS = {
+    "model": "sonnet", "mode": "subagent", "prompt": "Be brief.", "instructions": "Be kind.",
+    "title": "Helper", "id": "other", "type": "conversational", "extends": "coding", "disable": "true",
+}
+"""Harmless too, with values that a loader might be tempted to use."""
 # fmt: on
 ALL_FIELDS = (*SAMPLE, *HEADER_KEYS.values(), *SAMPLE["loop"], *SAMPLE["memory"])
 

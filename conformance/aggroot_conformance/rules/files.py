@@ -1,5 +1,6 @@
 """Areas `config` and `markdown`. A file names the requirement that it tests, so few rules serve them all."""
 
+from aggroot_conformance.cases.files import COMBINED, is_plainest, loading_forms
 from aggroot_conformance.cases.model import AgentFile, FileCase
 from aggroot_conformance.cases.twists import PLAIN
 from aggroot_conformance.cases.values import shown
@@ -40,7 +41,7 @@ class Load:
 
 
 class Loads:
-    """The files of a case, up to the first that did not load as it should: the rest would prove nothing."""
+    """The files of a case that prove something: those whose twin, and forms if any, loaded as they should."""
 
     def __init__(self, case: FileCase, transcript: Transcript) -> None:
         self.syntax = case.syntax
@@ -50,14 +51,21 @@ class Loads:
         self.defects: list[Load] = []
         for index, loaded in enumerate(transcript.loads):
             load = Load(case, index, loaded)
+            # A file that core judges is built on the twin alone.
+            basis = self.plain[:1] if load.file.level == "core" else (*self.plain, *self.variants)
+            if not all(earlier.is_right_at_core for earlier in basis):
+                continue
             if load.file.agent is None:
                 self.defects.append(load)
             else:
                 (self.plain if load.file.requirements[0] == PLAIN[case.syntax] else self.variants).append(
                     load
                 )
-            if not load.is_right_at_core:
-                break
+
+    @property
+    def spelling(self) -> str:
+        """The requirement that a refusal may be due to, unless the twin is spelled in the plainest way."""
+        return "" if all(is_plainest(self.syntax, twin.file) for twin in self.plain) else PLAIN[self.syntax]
 
     def is_body(self, difference: Difference) -> bool:
         return self.syntax == "md" and difference.path == ("identity",)
@@ -98,19 +106,26 @@ def a_variant_loads_or_is_refused(loads: Loads) -> Checks:
 
 def _variant(loads: Loads, load: Load) -> str | Breach:
     tested = load.file.requirements
+    if tested == (COMBINED[loads.syntax],):  # a fixture does not say which forms it combines
+        tested = suspects(*tested, *loading_forms(loads.syntax))
     if load.refusal:
-        return Breach(load.index, load.refusal, tested)
-    for difference in load.differences:
-        if difference.at_core:
-            return Breach(load.index, str(difference), tested)
+        return Breach(load.index, load.refusal, suspects(*tested, loads.spelling))
     # What is wrong in the plain twin too is not the variant's doing.
     known = {difference.path for twin in loads.plain for difference in twin.differences}
-    for difference in load.differences if load.file.level == "strict" else ():
-        if difference.path not in known:
-            unseen_in_twin = any(states(twin.file.agent, difference.path[:2]) for twin in loads.plain)
-            other = loads.owner(difference) if unseen_in_twin or loads.is_body(difference) else ""
-            return Breach(load.index, str(difference), suspects(*tested, other))
-    return tested[0]
+    new = [each for each in load.differences if each.at_core or each.path not in known]
+    new.sort(key=lambda each: not each.at_core)
+    if not new or not (new[0].at_core or load.file.level == "strict"):
+        return tested[0]
+    first, meant = new[0], load.file.agent or {}
+    twins = [twin.file.agent or {} for twin in loads.plain]
+    unseen_in_twin = not first.at_core and any(states(twin, first.path[:2]) for twin in twins)
+    other = loads.owner(first) if unseen_in_twin or (loads.is_body(first) and not first.at_core) else ""
+    # A wrong field that the form leaves alone may come from a fault in plain files, such as a stale cache.
+    fields = {str(each.path[0]) for each in new}
+    is_stray = any(twin.get(field) == meant.get(field) for twin in twins for field in fields)
+    body = loads.owner(first) if loads.is_body(first) and (is_stray or loads.spelling) else ""
+    plain = PLAIN[loads.syntax] if is_stray else loads.spelling
+    return Breach(load.index, str(first), suspects(*tested, other, body, plain))
 
 
 @RULES.rule(*_NAMES_THE_FIELD.values())
@@ -121,7 +136,8 @@ def a_refusal_names_the_field(loads: Loads) -> Checks:
             named = [error.field for error in load.loaded.errors]
             if set(named).isdisjoint(load.file.fields):
                 wanted = " or ".join(load.file.fields)
-                yield Breach(load.index, f"the errors name {shown(named)}, not {wanted}", (requirement,))
+                message = f"the errors name {shown(named)}, not {wanted}"
+                yield Breach(load.index, message, suspects(requirement, loads.spelling))
             else:
                 yield requirement
 

@@ -1,5 +1,6 @@
 """Area `registry`."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
@@ -9,6 +10,9 @@ from aggroot_conformance.rules.book import Breach, Chapter, Checks, suspects
 from aggroot_conformance.rules.differences import Difference, differences
 from aggroot_conformance.rules.layers import HIDDEN, LAYERS, Layers, label
 from aggroot_conformance.world.messages import Discovered, Listed
+
+_FINDS: dict[str, str] = {"project": "REGISTRY-1", "global": "REGISTRY-2", "builtin": "REGISTRY-5"}
+_PLAINEST_PATH = re.compile(r"[a-z-]+\.(md|json)")
 
 
 class Listing:
@@ -23,6 +27,8 @@ class Listing:
         for listed in found.agents:
             self.by_name[listed.agent["name"]].append(listed)
         self.from_files = [listed.agent["name"] for listed in found.agents if listed.source != "builtin"]
+        self.found_by = suspects(*(_FINDS.get(file.place, "") for file in case.files))
+        """The core requirements on this tree's files. One that is broken may list them under other names."""
 
     def misplaced(self, name: str, source: str) -> str:
         """What is wrong, unless the name is listed once and from there."""
@@ -45,6 +51,14 @@ class Listing:
             return f"the good file {label(file)} is reported"
         return next((f"in {label(file)}, {each}" for each in self.differences(file) if each.at_core), "")
 
+    def overlooked(self, files: Iterable[TreeFile]) -> Iterator[str]:
+        """An implementation that does not find these files cannot treat them rightly either."""
+        is_plainest = self.case.layout == "apart" and not self.case.made
+        for file in files:
+            yield "REGISTRY-9" if file.link != "no" else ""
+            yield "REGISTRY-7" if file.path.endswith(".json") else ""
+            yield "" if is_plainest and _PLAINEST_PATH.fullmatch(file.path) else _FINDS.get(file.place, "")
+
     def circumstances(self, file: TreeFile | None) -> Iterator[str]:
         """The requirements, besides REGISTRY-7, that could keep this file or a built-in from its place."""
         if file and file.link != "no":
@@ -66,26 +80,23 @@ STRICT: Chapter[Listing] = Chapter()
 
 
 def _verdict(problem: str, *requirements: str) -> Iterable[str | Breach]:
-    return [Breach(None, problem, suspects(*requirements))] if problem else requirements
+    return [Breach(None, problem, suspects(*requirements))] if problem else filter(None, requirements)
 
 
 @CORE.rule("REGISTRY-1", "REGISTRY-2")
 def project_and_global_agents_are_found(listing: Listing) -> Checks:
-    for layer, requirement in zip(LAYERS, ("REGISTRY-1", "REGISTRY-2"), strict=True):
-        for file in listing.case.files:
-            if file.place == layer:
-                yield from _verdict(listing.misread(file), requirement)
+    for file in listing.case.files:
+        if file.place in LAYERS:
+            yield from _verdict(listing.misread(file), _FINDS[file.place])
 
 
 @CORE.rule("REGISTRY-3")
 def other_agents_are_not_found(listing: Listing) -> Checks:
     yield True
-    nearby = {file.agent["name"] for file in listing.wanted.unread if file.agent}
     for name in listing.from_files:
         if name not in listing.wanted.listed:
-            misnamed = () if name in nearby else ("REGISTRY-1", "REGISTRY-2")
             message = f"{shown(name)} is listed, and neither agent folder has it"
-            yield Breach(None, message, ("REGISTRY-3", *misnamed))
+            yield Breach(None, message, suspects("REGISTRY-3", *listing.found_by))
 
 
 @CORE.rule("REGISTRY-4")
@@ -115,7 +126,8 @@ def the_default_is_coding(listing: Listing) -> Checks:
 def good_files_are_listed_as_they_load(listing: Listing) -> Checks:
     for name, file in listing.wanted.listed.items():
         problem = listing.misread(file) if file else listing.misplaced(name, "builtin")
-        yield from _verdict(problem, *listing.circumstances(file), "REGISTRY-7")
+        found = _FINDS[file.place if file else "builtin"] if problem else ""
+        yield from _verdict(problem, *listing.circumstances(file), "REGISTRY-7", found)
         for difference in listing.differences(file) if file and not problem else ():
             merged = HIDDEN if name in listing.wanted.contested else ""
             yield from _verdict(f"in {shown(name)}, {difference}", merged, "REGISTRY-7")
@@ -128,20 +140,16 @@ def nothing_else_is_listed_or_reported(listing: Listing) -> Checks:
         if name not in wanted.listed and name not in wanted.contested:
             causes = ("REGISTRY-8" if wanted.unread else "", "REGISTRY-12" if wanted.bad else "")
             message = f"{shown(name)} is listed, and no good file in an agent folder has that name"
-            yield from _verdict(message, *causes, "REGISTRY-7", "REGISTRY-3")
+            yield from _verdict(message, *causes, "REGISTRY-7", "REGISTRY-3", *listing.found_by)
     for path in listing.reported & set(map(label, wanted.hidden)):
         yield from _verdict(f"{path} is only hidden, and is reported", HIDDEN, "REGISTRY-11")
     read = {label(file) for file in listing.case.files if file not in wanted.unread}
     for path in sorted(listing.reported - read):
         causes = ("REGISTRY-8" if wanted.unread else "", "REGISTRY-12")
-        yield from _verdict(f"{shown(path)} is reported, and is no file to read", *causes, "REGISTRY-4")
-
-
-def _unusual(files: Iterable[TreeFile]) -> Iterator[str]:
-    """An implementation that passes over links or JSON files cannot treat these rightly either."""
-    for file in files:
-        yield "REGISTRY-9" if file.link != "no" else ""
-        yield "REGISTRY-7" if file.path.endswith(".json") else ""
+        nearby = "REGISTRY-3" if path.startswith(("beside/", "inside/")) else ""
+        yield from _verdict(
+            f"{shown(path)} is reported, and is no file to read", *causes, "REGISTRY-4", nearby
+        )
 
 
 @STRICT.rule("REGISTRY-12")
@@ -151,13 +159,14 @@ def bad_files_are_reported(listing: Listing) -> Checks:
         if label(file) in listing.reported:
             yield first
         else:
-            yield from _verdict(f"{label(file)} is not reported", first, "REGISTRY-12", *_unusual([file]))
+            causes = (first, "REGISTRY-12", *listing.overlooked([file]))
+            yield from _verdict(f"{label(file)} is not reported", *causes)
 
 
 @STRICT.rule("REGISTRY-14", "REGISTRY-15", "REGISTRY-16")
 def names_are_withheld(listing: Listing) -> Checks:
     wanted = listing.wanted
-    unusual = suspects(*_unusual([*wanted.bad, *wanted.duplicates]))
+    unusual = suspects(*listing.overlooked([*wanted.bad, *wanted.duplicates]))
     for name in sorted(wanted.contested - wanted.listed.keys()):
         reasons = suspects(*wanted.taken[name])
         if listed := listing.by_name.get(name):
@@ -173,4 +182,5 @@ def names_are_withheld(listing: Listing) -> Checks:
 @STRICT.rule("REGISTRY-17")
 def the_default_needs_coding(listing: Listing) -> Checks:
     wanted, got = "coding" if listing.by_name.get("coding") else None, listing.found.default
-    yield got == wanted or Breach(None, f"the default is {shown(got)}, and should be {shown(wanted)}")
+    problem = "" if got == wanted else f"the default is {shown(got)}, and should be {shown(wanted)}"
+    yield from _verdict(problem, "REGISTRY-17", "REGISTRY-6" if problem and wanted else "")
