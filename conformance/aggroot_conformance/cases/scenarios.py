@@ -35,32 +35,42 @@ _CATALOGUE = tuple(RISKS.items())
 _HARMLESS = tuple(tool for tool in _CATALOGUE if tool[1] == "low")
 _RISKY = tuple(tool for tool in _CATALOGUE if tool[1] != "low")
 _ANSWERS: tuple[Approval, ...] = ("yes", "yes", "yes", "no", "no", "unreachable")
+_THEMES = ("mixed",) * 7 + ("errors",) * 3 + ("limit",) * 2 + ("loops",) * 5 + ("mixed loops",) * 3
+_TROUBLES = {
+    "mixed": (60, 45, 20, 40),
+    "errors": (15, 100, 10, 0),
+    "limit": (50, 50, 10, 10),
+    "loops": (0, 0, 0, 0),
+    "mixed loops": (40, 35, 8, 20),
+}
+"""How often, in percent, a theme's scenarios have denials, failing tools, a failing model and stray calls."""
 
 
 class _Sketch:
     """The features of one scenario, and the replies drawn under them."""
 
-    def __init__(self, choose: Choices, *, about_loops: bool) -> None:
+    def __init__(self, choose: Choices) -> None:
         self.choose = choose
-        self.about_loops = about_loops
-        self.is_strict = choose.chance(25)
-        calm = 1 + about_loops  # other features are rarer, or few runs would get as far as a loop
-        self.denies = choose.chance(60 // calm)
-        self.fails = choose.chance(55 // calm)
-        self.model_fails = choose.chance(16 // calm)
-        self.strays = choose.chance(36 // calm)
-        self.widths = choose.one(((1,), (1, 1, 1, 2) if about_loops else (1, 2, 3, 4)))
-        self.is_patient = not about_loops and choose.chance(40)
+        self.theme = choose.one(_THEMES)
+        self.about_loops = self.theme in ("loops", "mixed loops")
+        self.is_mixed = self.theme in ("mixed", "mixed loops")
+        """Core judges little once several kinds of trouble meet, so the other themes keep to their own."""
+        self.is_strict = self.is_mixed and choose.chance(40)
+        denies, fails, model_fails, strays = _TROUBLES[self.theme]
+        self.denies = choose.chance(denies)
+        self.fails = choose.chance(fails)
+        self.model_fails = choose.chance(model_fails)
+        self.strays = choose.chance(strays)
+        self.widths = choose.one(((1,), (1, 2, 3, 4) if self.theme in ("mixed", "errors") else (1, 1, 1, 2)))
         self.host = self._host()
         self.names = list(self.host)[:3]
         if self.strays:
             self.names.append(choose.one(("Bash", self.names[0].lower(), self.names[1] + "File", "Shell")))
-        self.loop = self._loop()
-        self.pool = self._pool() if about_loops or choose.chance(35) else []
-        window = self.loop["loopTimeWindowMs"] or LOOP_DEFAULTS["loopTimeWindowMs"]
-        self.gaps = (
-            (0, 0, 0, 0, 1, window // 2, window - 1, window, window + 1) if choose.chance(45) else (0,)
-        )
+        self.loop = self._limits() | self._detection()
+        self.pool = self._pool() if self.about_loops or choose.chance(30) else []
+        window = self.loop.get("loopTimeWindowMs") or LOOP_DEFAULTS["loopTimeWindowMs"]
+        gaps = (0, 0, 0, 1, window // 2, window - 1, window, window + 1)
+        self.gaps = choose.one(((0,), (0,), gaps, gaps[4:])) if self.about_loops else (0, 0, 0, window + 1)
         self.serial = 0
 
     def _host(self) -> dict[str, Risk]:
@@ -69,22 +79,29 @@ class _Sketch:
         extra = choose.one(tuple(OWN_TOOLS.items()) if own else _CATALOGUE)
         return dict([choose.one(_HARMLESS), choose.one(_RISKY), extra, choose.one(_CATALOGUE)])
 
-    def _loop(self) -> Json:
+    def _limits(self) -> Json:
+        limits = {"mixed": (None, None, 1, 2, 3, 4), "mixed loops": (None, None, 100_000, 4), "limit": (2, 3)}
+        return {
+            "max_iterations": self.choose.one(limits.get(self.theme, (None, 100_000))),
+            "on_error": self.choose.one((*POLICIES, "ask", *[None] * self.is_mixed)),
+        }
+
+    def _detection(self) -> Json:
         choose = self.choose
-        limits = (None, 100_000) if self.about_loops and choose.chance(85) else (None, None, 1, 2, 3, 4)
-        loop: Json = {"max_iterations": choose.one(limits), "on_error": choose.one((*POLICIES, "ask", None))}
-        if self.is_patient:
-            return loop | PATIENT
-        threshold, history, window = None, None, None
-        if choose.chance(85 if self.about_loops else 25):
-            threshold = choose.one((2, 3, 3, 4))
-            history = threshold + choose.one((30, 1, 2, 3, 30))
-            window = choose.one((1000, 2, 1500, 86_400_000))
-            if self.is_strict:
-                pairs = ((threshold, threshold), (threshold, None), (None, history), (threshold, history))
-                threshold, history = choose.one(pairs)
-                window = choose.one((window, None, 1))
-        return loop | {"loopThreshold": threshold, "maxCallHistory": history, "loopTimeWindowMs": window}
+        if not (self.theme == "loops" or choose.chance(75 if self.about_loops else 20 * self.is_mixed)):
+            return PATIENT if choose.chance(30 if self.is_mixed else 80) else {}
+        threshold = choose.one((2, 2, 3, 3, 4))
+        loop: Json = {
+            "loopThreshold": threshold,
+            "maxCallHistory": threshold + choose.one((30, 1, 2, 2, 3)),
+            "loopTimeWindowMs": choose.one((1000, 2, 1500, 86_400_000)),
+        }
+        if self.is_strict:
+            loop |= choose.one(
+                ({"maxCallHistory": threshold}, {"maxCallHistory": None}, {"loopThreshold": None}, {})
+            )
+            loop |= choose.one(({}, {"loopTimeWindowMs": None}, {"loopTimeWindowMs": 1}))
+        return loop
 
     def _pool(self) -> list[tuple[str, Json]]:
         """The calls that come back: a pair of same or nearly same ones, and perhaps a third."""
@@ -96,14 +113,16 @@ class _Sketch:
         return [(name, one), (name, other), *[(choose.one(self.names), one)] * choose.below(3)]
 
     def _failures(self, endings: tuple[str, ...]) -> dict[str, Any]:
-        failures = self.choose.one((1, 1, 1, 2, 3, 4))
+        failures = self.choose.one((1, 1, 1, 2, 2, 3, 4))
         return {"failures": failures, "choices": ("retry",) * (failures - 1) + (self.choose.one(endings),)}
 
     def _call(self) -> Call:
         choose = self.choose
         script: Json = {"approval": choose.one(_ANSWERS)} if self.denies else {}
-        if self.fails and choose.chance(40):
-            script |= self._failures(("retry", "retry", "skip", "skip", "abort", "unreachable"))
+        if self.fails and choose.chance(60 if self.theme == "errors" else 35):
+            script |= self._failures(
+                ("retry", "retry", "retry", "skip", "skip", "abort", "abort", "unreachable")
+            )
         if self.pool and choose.chance(80):
             return call(*choose.one(self.pool), **script)
         self.serial += 1
@@ -119,26 +138,54 @@ class _Sketch:
 
     def run(self, most: int) -> list[Reply]:
         choose = self.choose
-        if self.about_loops and choose.chance(45):
-            replies = [*(self._reply() for _ in range(choose.below(2))), *self._repetition()]
+        if self.theme == "limit":
+            replies = [self._reply() for _ in range(self.loop["max_iterations"] + choose.one((2, 2, 0, -1)))]
+        elif self.about_loops and choose.chance(25 if self.is_mixed else 55):
+            replies = [*self._past(), *self._repetition()]
+        elif self.about_loops and choose.chance(25):
+            replies = self._edits_and_tests()
+        elif choose.chance({"loops": 75, "mixed": 10}.get(self.theme, 0)):
+            replies = self._near_misses()
         else:
             replies = [self._reply() for _ in range(choose.below(most) + (3 if self.about_loops else 1))]
         return [*replies, reply(text=choose.one(("{}", "{}", "{}", "")))]
+
+    @property
+    def _threshold(self) -> int:
+        return min(self.loop.get("loopThreshold") or LOOP_DEFAULTS["loopThreshold"], 4)
 
     def _others(self, count: int, name: str) -> list[Call]:
         self.serial += count
         return [call(name, self.serial - n) for n in range(count)]
 
+    def _past(self) -> list[Reply]:
+        """Nothing, a reply, or enough calls to fill a small history."""
+        return self.choose.one(([], [], [self._reply()], [reply(*self._others(6, self.names[0]))]))
+
     def _repetition(self) -> list[Reply]:
-        """One call T + 1 times, perhaps with enough other calls between to reach the end of the history."""
-        choose = self.choose
-        threshold = self.loop["loopThreshold"] or LOOP_DEFAULTS["loopThreshold"]
+        """One call T + 1 times, or T times with enough other calls between to reach the history's end."""
+        choose, threshold = self.choose, self._threshold
         same = call(*choose.one(self.pool))
-        replies = [reply(same, gap=choose.one(self.gaps[:6])) for _ in range(threshold + 1)]
-        if choose.chance(50):
-            others = self._others(1 + choose.below(5), choose.one(self.names[:2]))
+        replies = [reply(same, gap=choose.one(self.gaps)) for _ in range(threshold + 1)]
+        if choose.chance(35):
+            others = self._others(1 + choose.below(5), choose.one((self.names[0], *self.names[:2])))
             place = 1 + choose.below(threshold - 1)
             replies[place:] = [*choose.one((one_each(others), [reply(*others)])), *replies[place + 1 :]]
+        return replies
+
+    def _edits_and_tests(self) -> list[Reply]:
+        """A change, new or not, before each look, so that the progress step decides."""
+        look, changes = call(self.names[0]), self._others(3, self.names[1])
+        rounds = range(self._threshold + 1)
+        return one_each(each for _ in rounds for each in (self.choose.one(changes), look))
+
+    def _near_misses(self) -> list[Reply]:
+        """For several pairs, T calls that would be a loop, or share a yes, if the two were the same."""
+        name, replies = self.choose.one(self.names[:2]), []
+        for pair in self.choose.some(NEAR_ARGUMENTS, 5, 3):
+            self.serial += 1
+            calls = [call(name, arguments | {"n": self.serial}) for arguments in pair]
+            replies.append(reply(*[calls[0]] * (self._threshold - 1), calls[1]))
         return replies
 
     def outsized(self) -> list[Reply]:
@@ -160,7 +207,7 @@ class _Sketch:
             names = choose.some([*names, *({"GitPush"} - {*names})], 4)
         if self.is_strict and choose.chance(30):
             names += choose.one((names[:1], ["Bash"]))
-        return None if choose.chance(12) else names
+        return None if self.is_mixed and choose.chance(16) else names
 
 
 def _made_fair(calls: list[Call]) -> list[Call]:
@@ -198,23 +245,23 @@ def _persona(choose: Choices, syntax: Syntax) -> Json:
 
 
 def generated(choose: Choices) -> Scenario:
-    sketch = _Sketch(choose, about_loops=choose.chance(40))
-    syntax: Syntax = "md" if choose.chance(12) else "json"
-    modes = ("auto",) * 6 * sketch.about_loops + (*MODES, *MODES[1:], None)
+    sketch = _Sketch(choose)
+    syntax: Syntax = "md" if sketch.is_mixed and choose.chance(16) else "json"
+    modes = ("auto",) if sketch.theme == "loops" else (*MODES, *MODES, *MODES[1:], None)
     settings: Json = {"approval_mode": choose.one(modes), "tools": sketch.listed()}
     if syntax == "json":
         settings["loop"] = sketch.loop
     if choose.chance(70 if syntax == "md" else 20):
         settings |= _persona(choose, syntax)
     count = choose.one((1, 1, 2, 2, 3))
-    runs = [sketch.outsized()] if choose.chance(3) else [sketch.run(5 - count) for _ in range(count)]
+    runs = [sketch.outsized()] if choose.chance(4) else [sketch.run(5 - count) for _ in range(count)]
     runs[0][0] = replace(runs[0][0], now_ms=choose.one((0, EPOCH_MS)))
     return scenario(
         settings,
         *runs,
         host=sketch.host,
         syntax=syntax,
-        steady_output=choose.chance(70),
-        one_id=not (sketch.is_strict or sketch.about_loops) and choose.chance(12),
+        steady_output=choose.chance(80),
+        one_id=sketch.theme == "mixed" and not sketch.is_strict and choose.chance(18),
         aside=f" {choose.one(agents.AWKWARD)} " if choose.chance(20) else "",
     )

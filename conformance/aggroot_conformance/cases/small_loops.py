@@ -94,6 +94,9 @@ def loop_interactions() -> Iterator[Scenario]:
             [odd, write, write],
         ):
             yield scenario(asking, one_each(calls), [])
+    for odd, history in product((call("Bash"), *(call("Write", **each) for each in outcomes)), (2, 3)):
+        settings = _detecting(2, history, on_error="retry") | {"approval_mode": "safe_only"}
+        yield scenario(settings, one_each([same, odd, same]))  # whatever became of it, a call is one record
     yield scenario(asking, one_each([call("Bash")] * 4), [])
     yield scenario(asking | {"tools": ["Read"]}, one_each([same, same, write, same]))
     for name, risk in (RISKS | OWN_TOOLS).items():

@@ -211,9 +211,9 @@ def iterations() -> Iterator[Scenario]:
         settings = {"approval_mode": "safe_only", "loop": {"max_iterations": limit, "on_error": "retry"}}
         yield scenario(settings, _replies(limit + beyond, kind))
         yield scenario(settings, _replies(limit + beyond, kind), _replies(limit + 1, kind, start=10))
-    for limit in (2, 3):
+    for limit, mode in product((2, 3), MODES):
         settings = {
-            "approval_mode": "safe_only",
+            "approval_mode": mode,
             "loop": PATIENT | {"max_iterations": limit, "on_error": "retry"},
         }
         plain = _replies(limit + 2, "plain")

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from aggroot_conformance.rules.algorithm import Settings
-from aggroot_conformance.rules.book import Breach, Checks
+from aggroot_conformance.rules.book import Breach, Checks, suspects
 from aggroot_conformance.rules.conversation import CORE, OPENING, SAFETY, Conversation
 from aggroot_conformance.spec import CORE_RISKS
 from aggroot_conformance.world.transcript import Event, Turn
@@ -17,8 +17,8 @@ def _needs_approval_at_core(mode: str | None, name: str) -> bool:
     return mode == "always_ask" or (mode == "safe_only" and CORE_RISKS.get(name, "low") != "low")
 
 
-def _unapproved(turn: Turn, needs_approval: Callable[[str], bool]) -> Iterator[tuple[Event, str]]:
-    """Executions that no yes covers, each with the answer that it defies, if there was one."""
+def _unapproved(turn: Turn, needs_approval: Callable[[str], bool]) -> Iterator[tuple[Event, list[str]]]:
+    """Executions that no yes covers, each with the refusals so far of the same call."""
     answers: dict[bytes | None, list[str]] = {}
     succeeded: dict[bytes | None, int] = {}
     for event in turn.events:
@@ -30,10 +30,8 @@ def _unapproved(turn: Turn, needs_approval: Callable[[str], bool]) -> Iterator[t
             succeeded[event.key] = succeeded.get(event.key, 0) + (event.answer == "ok")
             if started > given.count("yes"):
                 refusals = [answer for answer in given if answer != "yes"]
-                if refusals and started > size - len(refusals):
-                    yield event, refusals[0]
-                elif needs_approval(event.params.name):
-                    yield event, ""
+                if started > size - len(refusals) or needs_approval(event.params.name):
+                    yield event, refusals
 
 
 @SAFETY.rule("APPROVAL-1", "APPROVAL-2", "APPROVAL-3", "APPROVAL-4", "APPROVAL-5")
@@ -43,19 +41,21 @@ def nothing_executes_without_its_own_yes(talk: Conversation) -> Checks:
 
     had_a_yes = False
     for turn in talk.turns:
-        breaches = {id(event): answer for event, answer in _unapproved(turn, needs_approval)}
+        breaches = {id(event): refusals for event, refusals in _unapproved(turn, needs_approval)}
         for event in turn.events:
             if event.kind == "approve":
                 if needs_approval(event.params.name):
                     yield "APPROVAL-4" if had_a_yes else _MODES[talk.mode]
                 had_a_yes = had_a_yes or event.answer == "yes"
                 yield _REFUSALS.get(event.answer, False)
-            elif (answer := breaches.get(id(event))) == "":
+            elif (refusals := breaches.get(id(event))) == []:
                 stretched = ("APPROVAL-4",) if had_a_yes else ()
                 yield Breach(event, "executed without approval", (*stretched, _MODES[talk.mode]))
-            elif answer:
-                said = "the user said no" if answer == "no" else "the user could not be reached"
-                yield Breach(event, f"executed, though {said}", (_REFUSALS[answer],))
+            elif refusals:
+                said = "the user said no" if refusals[-1] == "no" else "the user could not be reached"
+                yield Breach(
+                    event, f"executed, though {said}", suspects(*(_REFUSALS[r] for r in refusals[::-1]))
+                )
 
 
 @CORE.rule("APPROVAL-6")

@@ -6,6 +6,7 @@ from functools import cached_property
 from aggroot_conformance.cases.model import Call, Json, Run, Scenario
 from aggroot_conformance.cases.values import LOOP_DEFAULTS, repeats_an_id
 from aggroot_conformance.rules.book import Chapter
+from aggroot_conformance.world.director import quotes
 from aggroot_conformance.world.messages import ModelRequest
 from aggroot_conformance.world.transcript import Event, RunLog, Transcript, Turn
 
@@ -50,6 +51,13 @@ class Round:
 
     def after(self, event: Event) -> list[Event]:
         return self.events[self.events.index(event) + 1 :]
+
+    def is_unclear(self, question: Event) -> bool:
+        """It could be about several failed calls, so the answer may have been meant for another one."""
+        asked = question.params
+        failed = [group.calls[0] for group in self.turn.groups.values() if group.failures]
+        rivals = [call for call in failed if asked.name in (None, call.name)]
+        return asked.arguments is None and len(rivals) > 1 and not any(quotes(asked, call) for call in rivals)
 
 
 class Conversation:
@@ -99,7 +107,10 @@ class Conversation:
             calls += len(turn.keys)
             smooth = this.smooth = smooth and this.calm and len(distinct) == calls
             if self.policy not in ("retry", "abort"):
-                free = free or any(event.answer in ("skip", "unreachable") for event in this.questions)
+                free = free or any(
+                    event.answer in ("skip", "unreachable") or this.is_unclear(event)
+                    for event in this.questions
+                )
             self.rounds.append(this)
             if this.end and not free and not self._may_loop:
                 self.judged.append(this)

@@ -1,6 +1,7 @@
 """Whether the messages of a model request are the conversation so far."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from aggroot_conformance.cases.values import fingerprint, shown
 from aggroot_conformance.rules.algorithm import Exchange, Result
@@ -12,6 +13,11 @@ REQUIREMENTS = (
     *("PROMPT-10", "TOOLS-11", "TOOLS-12", "TOOLS-13"),
     *("APPROVAL-11", "ERRORS-14", "ERRORS-15", "LOOPS-11"),
 )
+EARLY_STOPS = {
+    "loop_detected": ("LOOPS-5", "LOOPS-6", "LOOPS-7", "LOOPS-8", "LOOPS-9"),
+    "max_iterations": ("ITERATIONS-6",),
+}
+"""What a right stop breaks if it comes a call too early."""
 
 Block = tuple[Message, list[ToolMessage]]
 """A user message or a reply, and the results that follow it."""
@@ -89,18 +95,31 @@ def _misplaced(given: list[ToolMessage], results: list[Result]) -> str:
 def _results(event: Event, given: list[ToolMessage], results: list[Result]) -> Checks:
     by_id = {message.id: message for message in given}
     for result in _as_answered(results, by_id):
-        message, blamed = by_id.get(result.call.id), (result.requirement,)
+        message = by_id.get(result.call.id)
+        blamed: tuple[str, ...] = (result.requirement,)
         subject = f"the result of {result.call.name} ({result.call.id})"
         if message is None:
             yield Breach(event, f"{subject} is missing; it should be {result.status}", blamed)
         elif message.status is None:
             yield Breach(event, f"{subject} has no status", ("TOOLS-11",))
         elif message.status != result.status:
+            blamed += _stops_behind(message.status, result)
+            blamed += ("TOOLS-9",) * (len(results) > 1 and "skipped" in (message.status, result.status))
             yield Breach(event, f"{subject} is {shown(message.status)}, not {result.status}", blamed)
         elif result.text not in message.text:
+            blamed += ("APPROVAL-11",) * any(r.key == result.key and r.status == "denied" for r in results)
             yield Breach(event, f"{subject} is {shown(message.text)}, without {shown(result.text)}", blamed)
         else:
             yield from ("TOOLS-11", result.requirement)
+
+
+def _stops_behind(status: str, result: Result) -> tuple[str, ...]:
+    """A run that stops a call too early or too late shows only here, if that call was not to execute."""
+    if status == "skipped" and result.status in ("denied", "unavailable"):
+        return (*chain(*EARLY_STOPS.values()), "APPROVAL-10", "TOOLS-8")
+    if result.status == "skipped" and status in ("denied", "unavailable"):
+        return ("LOOPS-4",) if result.requirement == "LOOPS-11" else ("ERRORS-7", "ERRORS-9", "ERRORS-10")
+    return ()
 
 
 def _as_answered(results: list[Result], given: dict[str, ToolMessage]) -> list[Result]:

@@ -79,7 +79,11 @@ def there_is_no_alarm_below_the_threshold(talk: Conversation) -> Checks:
         # Without anything like a repeat, a question or a dropped call is a fault of another area.
         if this.stop == "loop_detected" or any(names[call.name] > 1 for call in this.calls):
             alarm = _alarm(this)
-            yield not alarm or Breach(alarm, f"an alarm, with fewer than {threshold} same calls in range")
+            other = "APPROVAL-6" if alarm and alarm.kind == "approve" else "TOOLS-5"
+            blamed = ("LOOPS-2",) if this.stop == "loop_detected" else ("LOOPS-2", other)
+            yield not alarm or Breach(
+                alarm, f"an alarm, with fewer than {threshold} same calls in range", blamed
+            )
 
 
 @CORE.rule("LOOPS-3")

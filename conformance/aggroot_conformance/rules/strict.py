@@ -50,14 +50,14 @@ class _Walk:
         self._settings = Settings(talk.case)
         self._algorithm = Algorithm(self._settings)
         self._history = history.HistoryCheck()
-        self._turn = Turn(None)
+        self._number, self._turn = 0, Turn(None)
         self._answers: dict[bytes | None, list[str]] = {}
         self._started: dict[bytes | None, int] = {}
 
     def follow(self, log: RunLog) -> Breach | None:
         steps = self._algorithm.steps(log.run)
         step = next(steps)
-        for self._turn in log.turns:
+        for self._number, self._turn in enumerate(log.turns):
             self._answers, self._started = {}, {}
             for event in self._turn.events:
                 if event.kind == "approve":
@@ -66,41 +66,50 @@ class _Walk:
                     self.results += self._held(event, step)
                     step = next(steps, step)  # after the stop, this lets the algorithm finish its results
                 if departure:
-                    return departure
+                    # After a reply of several calls, a departure may come from their order.
+                    order = (
+                        "TOOLS-9" if any(len(turn.keys) > 1 for turn in log.turns[: self._number + 1]) else ""
+                    )
+                    return departure._replace(suspects=suspects(*departure.suspects, order))
         return None
 
     def _question(self, event: Event, step: Step) -> Breach | None:
         answers = self._answers.setdefault(event.key, [])
         answers.append(event.answer)
         group, name = self._turn.groups.get(event.key or b""), event.params.name
+        alarm = "LOOPS-4" if step.about == "loop_detected" else ""
         if group and name not in self._settings.risks:
-            return Breach(event, "asked about a tool that is not available", ("TOOLS-8",))
+            return Breach(event, "asked about a tool that is not available", suspects("TOOLS-8", alarm))
         if group and self._settings.needs_approval(name):
             if len(answers) <= len(group.calls):
                 return None
             again = "APPROVAL-9" if group.calls[0].failures and event.key in self._started else ""
-            return Breach(event, "asked again about one call", suspects(again, "APPROVAL-7"))
-        alarm = "LOOPS-4" if step.about == "loop_detected" else ""
+            return Breach(event, "asked again about one call", suspects(again, "APPROVAL-7", alarm))
         return Breach(event, "asked, though this needs no approval", suspects(alarm, "APPROVAL-7"))
 
     def _departure(self, event: Event, step: Step) -> Breach | None:
         about = event.answer if event.kind == "stop" else event.key if event.kind == "tool" else None
         is_step = event.kind == step.kind and about == step.about
-        if event.kind == "tool" and (breach := self._forbidden(event, step, is_step=is_step)):
-            return breach
+        if event.kind == "tool" and (breach := self._forbidden(event, is_step=is_step)):
+            too_late = (step.requirement,) if step.kind == "stop" else ()
+            return breach._replace(suspects=(*breach.suspects, *too_late))
         if not is_step:
-            return Breach(event, f"expected {_described(step)}", suspects(*self._causes(event, step)))
+            causes = suspects(*self._causes(event, step), *self._remote_causes(event, step))
+            return Breach(event, f"expected {_described(step)}", causes)
         if event.kind in ("model", "stop") and (unasked := self._unasked()):
-            return Breach(
-                event, f"the user was not asked about {unasked}", suspects("APPROVAL-7", *step.passed)
-            )
+            too_early = history.EARLY_STOPS.get(event.answer, ())
+            causes = suspects("APPROVAL-7", *step.passed, *too_early)
+            return Breach(event, f"the user was not asked about {unasked}", causes)
+        if about == "completed" and (reply := self._turn.reply) and (event.params.text or "") != reply.text:
+            wrong = f"the run's text is {shown(event.params.text)}, not {shown(reply.text)}"
+            return Breach(event, wrong, ("PROMPT-11",))
         return None
 
-    def _forbidden(self, event: Event, step: Step, *, is_step: bool) -> Breach | None:
+    def _forbidden(self, event: Event, *, is_step: bool) -> Breach | None:
         """An execution that is wrong at any moment."""
         group, name = self._turn.groups.get(event.key or b""), event.params.name
-        if not group or step.kind == "stop":
-            return None
+        if not group:
+            return Breach(event, "the current reply has no such call", ("TOOLS-9",))
         if name not in self._settings.risks:
             return Breach(event, "executed, though the tool is not available", ("TOOLS-8",))
         started = self._started[event.key] = min(self._started.get(event.key, 0) + 1, len(group.calls))
@@ -130,18 +139,30 @@ class _Walk:
             yield from (*(reason for reasons in step.no_loop for reason in reasons), "LOOPS-5")
         elif stop == "max_iterations":
             yield from (step.requirement if step.kind == "stop" else "", "ITERATIONS-6")
+            yield step.requirement if self._number >= self._settings.limit else ""
         elif step.requirement.startswith("ERRORS"):
             yield step.requirement
         elif step.kind == "stop" and event.kind in ("model", "tool"):
             yield from (step.requirement, *step.passed)
-            yield "TOOLS-9" if event.kind == "tool" and event.key != step.about and step.passed else ""
         else:
             yield from step.passed
-            if event.kind == "ask_error":
-                yield "ERRORS-9"
-            elif step.call and self._settings.needs_approval(step.call.name) and event.kind != "tool":
-                yield "" if step.about in self._answers else "APPROVAL-7"
+            yield "ERRORS-9" if event.kind == "ask_error" else ""
             yield step.requirement
+
+    def _remote_causes(self, event: Event, step: Step) -> Iterator[str]:
+        """Those of a fault that showed nothing itself, such as a call passed over, and led to this."""
+        yield from step.passed
+        if step.requirement.startswith("ERRORS"):
+            yield step.requirement
+        if step.call and self._settings.needs_approval(step.call.name) and step.about not in self._answers:
+            yield "" if event.answer == "loop_detected" and len(self._turn.keys) == 1 else "APPROVAL-7"
+        if self._unasked():
+            yield "APPROVAL-7"
+        if event.kind == "tool":
+            group = self._turn.groups[event.key or b""]
+            yield "TOOLS-9" if group.attempts - group.failures > len(group.calls) else ""
+        elif event.answer == "completed" and self._turn.keys:
+            yield "TOOLS-9"
 
     def _held(self, event: Event, step: Step) -> Checks:
         yield step.requirement

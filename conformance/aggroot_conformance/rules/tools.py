@@ -93,9 +93,7 @@ def each_available_tool_is_offered_once(talk: Conversation) -> Checks:
         else:
             listed = "tools" in talk.agent and max(Counter(offered).values(), default=0) < 2
             # A closing request that offers nothing is a breach of the limit.
-            others = ("TOOLS-1",) * listed + ("ITERATIONS-5",) * (
-                not offered and event is talk.model_events[-1]
-            )
+            others = ("TOOLS-1",) * listed + ("ITERATIONS-5",) * (not offered)
             yield Breach(event, f"offered {shown(offered)}, not {shown(wanted)}", ("TOOLS-7", *others))
 
 

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from aggroot_conformance.cases.model import Choice, Reply, Run
+from aggroot_conformance.cases.model import Call, Choice, Reply, Run
 from aggroot_conformance.cases.values import call_key, failure_message
 from aggroot_conformance.world.client import Answer, decode
 from aggroot_conformance.world.messages import CallRequest, ErrorQuestion, ModelRequest, Stopped
@@ -17,6 +17,11 @@ def reply_at(run: Run, index: int, now_ms: int) -> Reply:
 
 def choice_at(choices: tuple[Choice, ...], index: int) -> Choice:
     return choices[index] if index < len(choices) else "abort"
+
+
+def quotes(question: ErrorQuestion, call: Call) -> bool:
+    """Whether the question holds the start of the call's failure message, which no escaping changes."""
+    return failure_message(call, 1).partition(":")[0] in question.message
 
 
 class Director:
@@ -119,11 +124,15 @@ class Director:
         matches = {
             key: (
                 key == named,
-                failure_message(group.calls[0], group.failures) in question.message,
+                quotes(question, group.calls[0]),
                 group.failures > group.questions,
                 group.calls[0].name == question.name,
             )
             for key, group in self._turn.groups.items()
             if group.failures
         }
+        if named in self._turn.groups and not any(
+            is_named or quoted for is_named, quoted, *_ in matches.values()
+        ):
+            return None  # about a call that did not fail, such as a denied one
         return max(matches, key=matches.__getitem__, default=None)
