@@ -41,6 +41,10 @@ def test_a_requirement_that_was_not_chosen_explains_nothing():
     assert blamed(("CONFIG-8",), ("CONFIG-12", "CONFIG-8"), chosen={"CONFIG-12"}) == {"CONFIG-12"}
 
 
+def test_a_strict_failure_explains_no_core_one():
+    assert blamed(("APPROVAL-7",), ("APPROVAL-1", "APPROVAL-7")) == {"APPROVAL-1", "APPROVAL-7"}
+
+
 def test_a_known_failure_explains_only_those_that_suspect_it():
     assert blamed(("CONFIG-12", "CONFIG-8"), ("CONFIG-9",), known={"CONFIG-8"}) == {"CONFIG-9"}
 

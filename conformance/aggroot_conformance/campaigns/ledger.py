@@ -54,9 +54,16 @@ class Ledger:
         blamed: dict[str, Failure] = {}
         explained = set(known)
         left = [suspects for suspects in self.failures if suspects[0] in chosen]
-        while left := [suspects for suspects in left if explained.isdisjoint(suspects)]:
+        while left := [suspects for suspects in left if explained.isdisjoint(_excuses(suspects))]:
             reach = Counter(requirement for suspects in left for requirement in suspects)
             clearest = min(left, key=lambda s: (len(s), -reach[s[0]], _ORDER[s[0]], self.failures[s].rank))
             blamed[clearest[0]] = self.failures[clearest]
             explained.add(clearest[0])
         return blamed
+
+
+def _excuses(suspects: Suspects) -> Suspects:
+    """A strict requirement explains no core failure, or core could be certified in spite of it."""
+    if REQUIREMENTS[suspects[0]].level == "strict":
+        return suspects
+    return tuple(name for name in suspects if REQUIREMENTS[name].level == "core")

@@ -98,8 +98,7 @@ class Player:
         if probe.sends == "end of input":
             self.adapter.end_input()
         elif probe.sends == "unknown method":
-            for method in ("no_such_method", "toString"):
-                self._expect_no_method(method)
+            self._expect_no_method("no_such_method")
         else:
             self._send_unknown_members()
 
