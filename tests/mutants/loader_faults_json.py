@@ -418,6 +418,11 @@ _KEYS = [
         Edit("keys", "word in folded", "word in key"),
     ),
     subtly_breaks_strict(
+        "snake-case-keys-are-read",
+        "CONFIG-33",
+        Edit("keys", "Scope(keys_of(Loop))", "Scope([*keys_of(Loop), 'loop_time_window_ms'])"),
+    ),
+    subtly_breaks_strict(
         "keys-inside-memory-are-not-checked",
         "CONFIG-32 CONFIG-33 CONFIG-34 CONFIG-35",
         overlooking("p.code == 'unknown-key' and len(p.trail) == 2 and p.trail[0] == 'memory'"),

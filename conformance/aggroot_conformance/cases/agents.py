@@ -32,7 +32,7 @@ LINES = (
 """Lines of prose that look like syntax."""
 ODD_NAMES = (
     "Code Reviewer", "审查员", "UPPER", "under_score", "a.b", "a/b", "7up", "🙂", " padded ", "é", "a: b",
-    "__proto__", "x" * 300,
+    "__proto__", "X", "x" * 300,
 )
 # fmt: on
 _EDGES = ("{}", "{}", "{}", "{}", "{}", " {}", "{} ", "{}\n")

@@ -26,7 +26,7 @@ ESCAPES: dict[str, Callable[[str], str]] = {
     "slashes": lambda text: _bare(text).replace("/", "\\/"),
     "all": _escape_all,
 }
-GAPS = ("", " ", "\n", "\n\t", "\r\n  ")
+GAPS = ("", " ", "\n", "\n\t", "\r\n  ", "\r")
 
 
 class JsonSpelling(NamedTuple):

@@ -123,8 +123,9 @@ def _core() -> Iterator[Twist]:
     yield Twist("CONFIG-5", edit=_whole("{}"))
     for path, sample in PLACES.items():
         yield from (_refused("CONFIG-6", path, value) for value in _WRONG[type(sample)])
-    late = _refused("CONFIG-6", ("personality",), ["a"] * 250 + [5])
-    yield late._replace(fields=("personality.250",))
+    for good in (0, 249):
+        long = _refused("CONFIG-6", ("personality",), ["a"] * good + [5] * (250 - good))
+        yield long._replace(fields=tuple(f"personality.{index}" for index in range(good, 250)))
     for path, values in _ENUMS.items():
         yield from (_refused("CONFIG-7", path, value) for value in values)
 
@@ -197,7 +198,7 @@ def _values() -> Iterator[Twist]:
         yield _refused("CONFIG-21", path, None)
         if isinstance(sample, str) and path[0] not in ("name", "version", "tools") and path not in _ENUMS:
             yield from (_kept("CONFIG-24", path, blank) for blank in ("", " \n"))
-    for version in ("1.0.0-rc.1+b2", "0.0.0-0", "1.0.0+001", "1.0.0-0a.x-y--", "1.2.3-Beta"):
+    for version in ("1.0.0-rc.1+b2", "0.0.0-0", "1.0.0+001", "1.0.0-0a.x-y--", "1.2.3-Beta.0A+Build"):
         yield _kept("CONFIG-22", ("version",), version)
     for version in _NOT_VERSIONS:
         yield _refused("CONFIG-22", ("version",), version)
@@ -245,13 +246,15 @@ def _unknown_keys() -> Iterator[Twist]:
     for within, known in (((), FIELDS["json"]), (("loop",), SAMPLE["loop"]), (("memory",), SAMPLE["memory"])):
         keys = {
             "CONFIG-32": unknown_keys.NOT_ASCII,
-            "CONFIG-33": unknown_keys.misplaced(known),
+            "CONFIG-33": unknown_keys.respelled(known),
             "CONFIG-34": unknown_keys.typos(known),
             "CONFIG-35": unknown_keys.ABOUT_TOOLS,
         }
         for requirement, refused in keys.items():
             for number, key in enumerate(refused):
                 yield _refused(requirement, (*within, key), values[number % len(values)], named=False)
+        for key, value in unknown_keys.settings(known).items():
+            yield _refused("CONFIG-33", (*within, key), value, named=False)
         # A typo counts only against the fields of its own object and syntax.
         elsewhere = ("version", "nmae", "tols") if within else ("hoks", "on_eror", "whenToUs", "")
         for number, key in enumerate((*unknown_keys.HARMLESS, *elsewhere)):

@@ -1,5 +1,6 @@
 """Every form that tests a requirement on Markdown files."""
 
+import json
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -229,11 +230,13 @@ def _names_and_keys() -> Iterator[Twist]:
     refused = (
         *unknown_keys.NOT_ASCII,
         *unknown_keys.ABOUT_TOOLS,
-        *unknown_keys.misplaced(known),
+        *unknown_keys.respelled(known),
         *unknown_keys.typos(known),
     )
     for number, key in enumerate(refused):
         yield _extra("MARKDOWN-25", values[number % len(values)], key)
+    for key, setting in unknown_keys.settings(known).items():
+        yield _extra("MARKDOWN-25", json.dumps(setting), key)
     yield _extra("MARKDOWN-25", "{description: merged}", "<<")
 
 

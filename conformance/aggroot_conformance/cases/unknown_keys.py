@@ -1,8 +1,10 @@
 """Unknown keys on both sides of the line between harmless and hiding a setting."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Collection, Iterable, Iterator
 
 from aggroot_conformance.cases.agents import SAMPLE
+from aggroot_conformance.cases.model import Json
 from aggroot_conformance.cases.values import HEADER_KEYS
 
 # fmt: off
@@ -22,24 +24,33 @@ OF_OTHER_PRODUCTS = {
 }
 """Harmless too, with values that a loader might be tempted to use."""
 # fmt: on
-ALL_FIELDS = (*SAMPLE, *HEADER_KEYS.values(), *SAMPLE["loop"], *SAMPLE["memory"])
+_SAMPLES = (
+    SAMPLE | {key: SAMPLE[field] for field, key in HEADER_KEYS.items()} | SAMPLE["loop"] | SAMPLE["memory"]
+)
 
 
 def _fold(key: str) -> str:
     return key.lower().replace("_", "")
 
 
-def misplaced(known: Iterable[str]) -> list[str]:
-    """Fields of any object and syntax, respelled if they are known in this one."""
-    known = set(known)
-    spellings = [field for field in ALL_FIELDS if field not in known]
-    for field in sorted(known):
-        spellings += [field.upper(), f"{field[:2]}-{field[2:]}", f"{field[:1]} {field[1:]}", f"_{field}"]
-    return [
-        key
-        for key in dict.fromkeys(spellings)
-        if "version" not in _fold(key).replace("-", "").replace(" ", "")
-    ]
+def settings(known: Collection[str]) -> Json:
+    """Fields of other objects and syntaxes, and this one's in other conventions.
+
+    Each has a value that fits it, or a loader that wrongly reads the key would still refuse the file.
+    """
+    found = dict(_SAMPLES)
+    for field in known:
+        words = re.sub("[A-Z]", r"_\g<0>", field).lower().split("_")
+        pascal = "".join(map(str.title, words))
+        conventions = ("_".join(words), "-".join(words), pascal, pascal[0].lower() + pascal[1:])
+        found |= dict.fromkeys(conventions, _SAMPLES[field])
+    return {key: value for key, value in found.items() if key not in known and _fold(key) != "version"}
+
+
+def respelled(known: Iterable[str]) -> Iterator[str]:
+    """Each field in capitals, and with each character that folding drops."""
+    for field in (field for field in known if field != "version"):
+        yield from (field.upper(), f"{field[:2]}-{field[2:]}", f"{field[:1]} {field[1:]}", f"_{field}")
 
 
 def typos(known: Iterable[str]) -> Iterator[str]:
