@@ -27,8 +27,12 @@ def cases(profile, sources, seed=1):
 def first_breach(command, tried, level="strict", timeout=10):
     """The first breach that fails a gate at this level, or None. A new process serves all the cases."""
     with closing(Player(Launch(command, timeout))) as player:
-        for case in tried:
-            for breach in examine(player, case).verdicts.breaches:
-                if level in ("strict", REQUIREMENTS[breach.suspects[0]].level):
-                    return breach
+        return first_breach_with(player, tried, level)
+
+
+def first_breach_with(player, tried, level):
+    for case in tried:
+        for breach in examine(player, case).verdicts.breaches:
+            if level in ("strict", REQUIREMENTS[breach.suspects[0]].level):
+                return breach
     return None

@@ -116,13 +116,17 @@ class _Sketch:
         failures = self.choose.one((1, 1, 1, 2, 2, 3, 4))
         return {"failures": failures, "choices": ("retry",) * (failures - 1) + (self.choose.one(endings),)}
 
-    def _call(self) -> Call:
+    def _script(self) -> Json:
         choose = self.choose
         script: Json = {"approval": choose.one(_ANSWERS)} if self.denies else {}
         if self.fails and choose.chance(60 if self.theme == "errors" else 35):
             script |= self._failures(
                 ("retry", "retry", "retry", "skip", "skip", "abort", "abort", "unreachable")
             )
+        return script
+
+    def _call(self) -> Call:
+        choose, script = self.choose, self._script()
         if self.pool and choose.chance(80):
             return call(*choose.one(self.pool), **script)
         self.serial += 1
@@ -144,7 +148,7 @@ class _Sketch:
             replies = [*self._past(), *self._repetition()]
         elif self.about_loops and choose.chance(25):
             replies = self._edits_and_tests()
-        elif choose.chance({"loops": 75, "mixed": 10}.get(self.theme, 0)):
+        elif choose.chance({"loops": 75, "mixed": 14}.get(self.theme, 0)):
             replies = self._near_misses()
         else:
             replies = [self._reply() for _ in range(choose.below(most) + (3 if self.about_loops else 1))]
@@ -176,13 +180,14 @@ class _Sketch:
     def _edits_and_tests(self) -> list[Reply]:
         """A change, new or not, before each look, so that the progress step decides."""
         look, changes = call(self.names[0]), self._others(3, self.names[1])
+        changes = [replace(each, **self._script()) for each in changes]
         rounds = range(self._threshold + 1)
         return one_each(each for _ in rounds for each in (self.choose.one(changes), look))
 
     def _near_misses(self) -> list[Reply]:
         """For several pairs, T calls that would be a loop, or share a yes, if the two were the same."""
         name, replies = self.choose.one(self.names[:2]), []
-        for pair in self.choose.some(NEAR_ARGUMENTS, 5, 3):
+        for pair in self.choose.some(NEAR_ARGUMENTS, 6, 3):
             self.serial += 1
             calls = [call(name, arguments | {"n": self.serial}) for arguments in pair]
             replies.append(reply(*[calls[0]] * (self._threshold - 1), calls[1]))
@@ -192,8 +197,8 @@ class _Sketch:
         """A run that is large in one way, since limits and caps show only then."""
         name, kind = self.names[0], self.choose.below(5)
         if kind == 0:
-            self.loop["max_iterations"] = None
-            return one_each(self._others(52, name))
+            limit = self.loop["max_iterations"] = self.choose.one((None, None, 101))
+            return one_each(self._others((limit or LOOP_DEFAULTS["max_iterations"]) + 2, name))
         if kind == 1:
             self.loop["on_error"] = "retry"
             return [reply(call(name, failures=101))]

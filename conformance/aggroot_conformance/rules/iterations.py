@@ -5,6 +5,7 @@ from itertools import zip_longest
 
 from aggroot_conformance.rules.book import Breach, Checks
 from aggroot_conformance.rules.conversation import CORE, Conversation
+from aggroot_conformance.rules.tools import unexecuted
 
 
 def _stated(check: Callable[[Conversation], Checks]) -> Callable[[Conversation], Checks]:
@@ -35,7 +36,10 @@ def the_limit_ends_the_run(talk: Conversation) -> Checks:
         if not (this.smooth and this.calls and this.number == talk.limit) or this.stop == "loop_detected":
             continue
         if this.stop:
-            yield this.stop == "max_iterations" or Breach(this.end, "should have ended max_iterations")
+            blamed = ("ITERATIONS-3", "TOOLS-5") if unexecuted(this) else ()
+            yield this.stop == "max_iterations" or Breach(
+                this.end, "should have ended max_iterations", blamed
+            )
         elif following and following.run is this.run and following.calm and following.stop != "loop_detected":
             ended = following.stop in ("max_iterations", "completed")
             yield ended or Breach(
@@ -56,5 +60,7 @@ for _requirement, _check in _CHECKS.items():
 def the_default_limit_is_50(talk: Conversation) -> Checks:
     comes_near = any(len(run.replies) >= talk.limit - 1 for run in talk.case.runs)
     if "max_iterations" not in talk.loop and comes_near:
-        for check in _CHECKS.values():
-            yield from check(talk)
+        for requirement, check in _CHECKS.items():
+            for result in check(talk):
+                blamed = ("ITERATIONS-4", requirement)
+                yield result._replace(suspects=blamed) if isinstance(result, Breach) else result
