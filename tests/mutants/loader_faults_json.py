@@ -35,15 +35,19 @@ def _in_loop(code):
 
 _CORE = [
     subtly_breaks_core(
-        "line-comments-cut-inside-strings", "CONFIG-1", on_json_text(r"text = re.sub(r'//[^\n]*', '', text)")
+        "line-comments-cut-inside-strings",
+        "CONFIG-1 CONFIG-9",
+        on_json_text(r"text = re.sub(r'//[^\n]*', '', text)"),
     ),
     subtly_breaks_core(
         "block-comments-cut-inside-strings",
-        "CONFIG-1",
+        "CONFIG-1 CONFIG-9 CONFIG-13",
         on_json_text(r"text = re.sub(r'(?s)//[^\n]*|/\*.*?\*/', lambda m: m[0] * (m[0][1] == '/'), text)"),
     ),
     subtly_breaks_core(
-        "trailing-commas-cut-inside-strings", "CONFIG-1", on_json_text(r"text = re.sub(r',\s*]', ']', text)")
+        "trailing-commas-cut-inside-strings",
+        "CONFIG-1 CONFIG-13",
+        on_json_text(r"text = re.sub(r',\s*]', ']', text)"),
     ),
     subtly_breaks_core(
         "false-is-dropped",
@@ -52,7 +56,7 @@ _CORE = [
     ),
     subtly_breaks_core(
         "empty-tools-become-absent",
-        "CONFIG-1 MARKDOWN-1",
+        "CONFIG-1 MARKDOWN-1 MARKDOWN-18",
         on_fields("if fields.get('tools') == []: del fields['tools']"),
     ),
     subtly_breaks_core(
@@ -66,7 +70,7 @@ _CORE = [
     breaks_core("tools-are-sorted", "CONFIG-1 MARKDOWN-1", on_result("agent.get('tools', []).sort()")),
     subtly_breaks_core(
         "text-is-normalised",
-        "CONFIG-1 MARKDOWN-1 MARKDOWN-2",
+        "CONFIG-1 CONFIG-32 MARKDOWN-1 MARKDOWN-2 MARKDOWN-25",
         decoding(
             "__import__('unicodedata').normalize('NFC', raw.decode('utf-8-sig')).replace('\\r\\n', '\\n')"
         ),
@@ -81,12 +85,12 @@ _CORE = [
     ),
     subtly_breaks_core(
         "example-text-is-trimmed",
-        "CONFIG-1",
+        "CONFIG-1 CONFIG-24",
         on_result("for each in agent.get('examples', ()): each['assistant'] = each['assistant'].strip()"),
     ),
     subtly_breaks_core(
         "iterations-are-capped",
-        "CONFIG-1",
+        "CONFIG-1 CONFIG-25",
         on_result("agent['loop']['max_iterations'] = min(agent['loop']['max_iterations'], 65535)"),
     ),
     subtly_breaks_core(
@@ -99,7 +103,7 @@ _CORE = [
     ),
     subtly_breaks_core(
         "chunks-are-decoded-apart",
-        "CONFIG-1 MARKDOWN-2",
+        "CONFIG-1 MARKDOWN-1 MARKDOWN-2",
         decoding(
             "raw.decode() and ''.join(raw[at : at + 65536].decode(errors='replace')"
             " for at in range(0, len(raw), 65536)).removeprefix('\\ufeff').replace('\\r\\n', '\\n') or ''"
@@ -111,12 +115,14 @@ _CORE = [
         Edit("loader", "st_size > MAX_BYTES", "st_size >= MAX_BYTES"),
     ),
     subtly_breaks_core(
-        "cache-by-path", "CONFIG-1 MARKDOWN-1", on_result("agent = SEEN.setdefault(path, agent)")
+        "cache-by-path",
+        "CONFIG-1 CONFIG-20 MARKDOWN-1 MARKDOWN-2 MARKDOWN-10 MARKDOWN-26",
+        on_result("agent = SEEN.setdefault(path, agent)"),
     ),
     subtly_breaks_core(
-        "cache-by-name-and-size",
-        "CONFIG-1 MARKDOWN-1",
-        on_result("agent = SEEN.setdefault((path, agent['name'], path.stat().st_size), agent)"),
+        "cache-by-name",
+        "CONFIG-1 CONFIG-20 MARKDOWN-1 MARKDOWN-2 MARKDOWN-10 MARKDOWN-26",
+        on_result("agent = SEEN.setdefault((path, agent['name']), agent)"),
     ),
     subtly_breaks_core(
         "hooks-pile-up-across-loads",
@@ -128,7 +134,7 @@ _CORE = [
     ),
     breaks_core(
         "names-must-be-lower-case",
-        "CONFIG-2 MARKDOWN-1",
+        "CONFIG-2 MARKDOWN-1 MARKDOWN-16",
         Edit("agent", "if not name.strip(", "if name != name.lower() or not name.strip("),
     ),
     subtly_breaks_core(
@@ -138,7 +144,7 @@ _CORE = [
     ),
     subtly_breaks_core(
         "text-after-the-object-is-ignored",
-        "CONFIG-3",
+        "CONFIG-3 CONFIG-13",
         Edit("json_format", "value = _decode(text)", "value = _decode(_first_value(text))"),
         Edit(
             "json_format",
@@ -352,7 +358,7 @@ _VALUES = [
     ),
     subtly_breaks_strict(
         "repeated-tools-are-merged",
-        "CONFIG-28 MARKDOWN-23",
+        "CONFIG-28 MARKDOWN-18 MARKDOWN-23",
         on_result("if 'tools' in agent: agent['tools'] = list(dict.fromkeys(agent['tools']))"),
     ),
     subtly_breaks_strict(
@@ -383,7 +389,9 @@ _VALUES = [
 
 _KEYS = [
     breaks_strict(
-        "every-unknown-key-is-refused", "CONFIG-31 MARKDOWN-24", on_unknown_key("return 'it is unknown'")
+        "every-unknown-key-is-refused",
+        "CONFIG-31 CONFIG-34 MARKDOWN-8 MARKDOWN-24",
+        on_unknown_key("return 'it is unknown'"),
     ),
     subtly_breaks_strict(
         "the-x-prefix-is-folded",

@@ -23,7 +23,7 @@ def _reading_only(condition):
 _CORE = [
     breaks_core(
         "agents-are-named-after-their-files",
-        "REGISTRY-1 REGISTRY-2",
+        "REGISTRY-1 REGISTRY-2 REGISTRY-5 REGISTRY-14 REGISTRY-15 REGISTRY-16",
         _edit("agent = load(path)", "agent = load(path).model_copy(update={'name': path.stem})"),
     ),
     subtly_breaks_core("only-100-files-are-read", "REGISTRY-1 REGISTRY-2", on_names("names = names[:100]")),
@@ -36,7 +36,7 @@ _CORE = [
     ),
     subtly_breaks_core(
         "files-are-cached-by-path",
-        "REGISTRY-1 REGISTRY-2",
+        "REGISTRY-1 REGISTRY-2 REGISTRY-5 REGISTRY-16",
         _MEMORY,
         _edit("agent = load(path)", "agent = SEEN.setdefault(path, load(path))"),
     ),
@@ -64,7 +64,7 @@ _CORE = [
     ),
     subtly_breaks_core(
         "the-global-folder-is-read-once",
-        "REGISTRY-2",
+        "REGISTRY-2 REGISTRY-12 REGISTRY-14 REGISTRY-15 REGISTRY-16",
         _MEMORY,
         _edit(
             "registry.add_below(read_folder(folder, source, load))",
@@ -129,7 +129,7 @@ _CORE = [
     ),
     subtly_breaks_core(
         "a-hidden-built-in-stays-hidden",
-        "REGISTRY-5",
+        "REGISTRY-5 REGISTRY-6",
         on_registry(
             "for low in registry.hidden:\n    if low.source == 'builtin': _builtins().entries.remove(low)"
         ),
@@ -158,12 +158,12 @@ _STRICT = [
     ),
     subtly_breaks_strict(
         "a-link-is-reported-by-its-target",
-        "REGISTRY-9",
+        "REGISTRY-12",
         _edit("BadFile(path, error,", "BadFile(path.resolve(), error,"),
     ),
     breaks_strict(
         "global-hides-project",
-        "REGISTRY-10",
+        "REGISTRY-10 REGISTRY-13 REGISTRY-14 REGISTRY-15 REGISTRY-16",
         _edit('{"project": local, "global": shared}', '{"global": shared, "project": local}'),
     ),
     subtly_breaks_strict(
@@ -219,7 +219,7 @@ _STRICT = [
     ),
     subtly_breaks_strict(
         "the-stem-ends-at-the-first-dot",
-        "REGISTRY-14",
+        "REGISTRY-13 REGISTRY-14",
         _edit(_CLAIMS, "(path.name.partition('.')[0], error.name)"),
     ),
     breaks_strict("a-stated-name-withholds-nothing", "REGISTRY-15", _edit(_CLAIMS, "(path.stem,)")),

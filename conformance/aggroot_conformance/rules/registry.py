@@ -130,7 +130,7 @@ def good_files_are_listed_as_they_load(listing: Listing) -> Checks:
         yield from _verdict(problem, *listing.circumstances(file), "REGISTRY-7", found)
         for difference in listing.differences(file) if file and not problem else ():
             merged = HIDDEN if name in listing.wanted.contested else ""
-            yield from _verdict(f"in {shown(name)}, {difference}", merged, "REGISTRY-7")
+            yield from _verdict(f"in {shown(name)}, {difference}", merged, "REGISTRY-7", *listing.found_by)
 
 
 @STRICT.rule("REGISTRY-8")
@@ -142,7 +142,9 @@ def nothing_else_is_listed_or_reported(listing: Listing) -> Checks:
             message = f"{shown(name)} is listed, and no good file in an agent folder has that name"
             yield from _verdict(message, *causes, "REGISTRY-7", "REGISTRY-3", *listing.found_by)
     for path in listing.reported & set(map(label, wanted.hidden)):
-        yield from _verdict(f"{path} is only hidden, and is reported", HIDDEN, "REGISTRY-11")
+        yield from _verdict(
+            f"{path} is only hidden, and is reported", HIDDEN, "REGISTRY-11", *listing.found_by
+        )
     read = {label(file) for file in listing.case.files if file not in wanted.unread}
     for path in sorted(listing.reported - read):
         causes = ("REGISTRY-8" if wanted.unread else "", "REGISTRY-12")
