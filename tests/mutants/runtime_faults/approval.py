@@ -96,12 +96,12 @@ FAULTS = [
         subtle=True,
     ),
     breaks_core(
-        "the last yes outlives its conversation",
+        "a yes outlives its conversation",
         "APPROVAL-1 APPROVAL-2 APPROVAL-7",
-        on_import("LAST = [None]"),
-        on_open("self.inherited = LAST[0]"),
-        approving("self.inherited == call or {asks}"),
-        before_execution("LAST[0] = call"),
+        on_import("APPROVED = set()"),
+        on_open("self.inherited = set(APPROVED)"),
+        approving("repr(call) in self.inherited or {asks}"),
+        before_execution("if self.agent.approval_mode != 'auto': APPROVED.add(repr(call))"),
         subtle=True,
     ),
     breaks_core(

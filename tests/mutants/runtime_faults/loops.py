@@ -85,7 +85,8 @@ FAULTS = [
         detector(
             "self._records.append((key, now_ms))",
             "self._records = deque((k, now_ms"
-            " if now_ms - t <= self._window_ms else t) for k, t in self._records)\n        self._records.append((key, now_ms))",
+            " if now_ms - t <= self._window_ms"
+            " else t) for k, t in self._records)\n        self._records.append((key, now_ms))",
         ),
         subtle=True,
     ),

@@ -13,7 +13,7 @@ from tests.mutants.variant import Edit
 FAULTS = [
     breaks_core(
         "a log line goes to stdout after a failure",
-        "PROTOCOL-1 PROTOCOL-7",
+        "PROTOCOL-1",
         before("kit", "        raise (Failed if", "self._write(b'request failed\\n')"),
     ),
     breaks_core(
@@ -23,7 +23,7 @@ FAULTS = [
     ),
     breaks_core(
         "the process exits when a tool is not in the host",
-        "PROTOCOL-2 PROTOCOL-7",
+        "PROTOCOL-2",
         before(
             "runtime", f"        {UNAVAILABLE}", "if call.name not in self._tools.risks: raise SystemExit(1)"
         ),

@@ -148,7 +148,7 @@ FAULTS = [
     ),
     breaks_strict(
         "two reads are sent together",
-        "TOOLS-10",
+        "TOOLS-10 ERRORS-7 ERRORS-8 ERRORS-9",
         before("kit", "PROTOCOL = 1", "MEANWHILE = []"),
         Edit(
             "kit",
