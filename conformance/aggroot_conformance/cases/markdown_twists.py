@@ -8,7 +8,7 @@ from aggroot_conformance.cases import unknown_keys
 from aggroot_conformance.cases.agents import SAMPLE
 from aggroot_conformance.cases.json_spelling import Verbatim
 from aggroot_conformance.cases.markdown_spelling import BODY
-from aggroot_conformance.cases.twists import GONE, STRAY_BYTES, Twist
+from aggroot_conformance.cases.twists import GONE, STRAY_BYTES, Changes, Twist
 from aggroot_conformance.cases.values import HEADER_KEYS, MAX_BYTES
 
 _KEYS = HEADER_KEYS | {"identity": BODY}
@@ -40,6 +40,10 @@ def _extra(requirement: str, written: str, key: str = "x-extra", *, loads: bool 
 
 def _spelled(requirement: str, *, loads: bool = True, **spelling: Any) -> Twist:
     return Twist(requirement, means={} if loads else None, spelling=spelling)
+
+
+def _last_description(written: str) -> Changes:
+    return {("description",): GONE, (Verbatim("description"),): Verbatim(written)}
 
 
 def _header(text: str) -> Callable[[list[str]], list[str]]:
@@ -105,8 +109,9 @@ def _frame() -> Iterator[Twist]:
     yield from (_spelled("MARKDOWN-11", loads=False, before=text) for text in ("# Title\n", "x", "\u3000\n"))
     yield Twist("MARKDOWN-11", {(BODY,): GONE}, spelling={"opening": "", "closing": ""}, edit=_header(""))
     for written, means in (("|\n  a\n  b", "a\nb\n"), (">\n  a\n  b", "a b\n"), ("|+\n  a\n", "a\n\n")):
-        last = {("description",): GONE, (Verbatim("description"),): Verbatim(written)}
-        yield Twist("MARKDOWN-9", last, {("description",): means}, needs=("description",))
+        yield Twist(
+            "MARKDOWN-9", _last_description(written), {("description",): means}, needs=("description",)
+        )
     for body in (
         "\u3000a\u3000",
         "\u00a0a\u00a0",
@@ -124,7 +129,6 @@ def _frame() -> Iterator[Twist]:
 def _hazards() -> Iterator[Twist]:
     for broken in (
         "Use when: it helps",
-        '"never closed',
         "[a, b",
         "{a",
         "'a' b",
@@ -134,6 +138,8 @@ def _hazards() -> Iterator[Twist]:
         "a\n b: c",
     ):
         yield _refused("MARKDOWN-12", "description", broken)._replace(fields=())
+    # In last place, or a quote in a later line could close it.
+    yield Twist("MARKDOWN-12", _last_description('"never closed'), needs=("description",))
     for header in ("", "# nothing\n", "- name: a\n", "just text\n", "name: a\nstray text\n", "[name, a]\n"):
         yield Twist("MARKDOWN-12", edit=_header(header))
     for number, (field, key) in enumerate(HEADER_KEYS.items()):
