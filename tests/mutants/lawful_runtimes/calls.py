@@ -13,7 +13,7 @@ _THREADS = ThreadPoolExecutor(4)
 
 
 class Stop(Exception):
-    """Ends the run with this stop or, without one, only the reply."""
+    """Ends the run with this stop."""
 
 
 @dataclass
@@ -57,12 +57,17 @@ class Calls:
         if Tolerated.CONCURRENT in self._habits and len(jobs) > 1:
             _at_once(self._start, [job for job in jobs if self._is_no_loop(job)])
         else:
-            for job in filter(self._is_no_loop, jobs):
-                self._start(job)
-                if job.status == "ok" and self._runtime.risks[job.call["name"]] != "low":
-                    self._runtime.history.note_change()
+            self._one_by_one(jobs)
         for job in jobs if Tolerated.FAILURES_LAST in self._habits else ():
             self._recover(job)
+
+    def _one_by_one(self, jobs):
+        for job in filter(self._is_no_loop, jobs):
+            self._start(job)
+            if job.status == "ok" and self._runtime.risks[job.call["name"]] != "low":
+                self._runtime.history.note_change()
+            if job.status == "denied" and Tolerated.DENIAL_ENDS_REPLY in self._habits:
+                return
 
     def _is_no_loop(self, job):
         if not self._runtime.history.is_loop(job.call, self._world.now_ms):
@@ -98,8 +103,6 @@ class Calls:
             self._refuse(job, "unavailable", aborts=Tolerated.UNAVAILABLE_ABORTS in self._habits)
         elif not is_approved:
             self._refuse(job, "denied", aborts=Tolerated.DENIAL_ABORTS in self._habits)
-            if Tolerated.DENIAL_ENDS_REPLY in self._habits:
-                raise Stop
         else:
             self._execute(job)
             if Tolerated.FAILURES_LAST not in self._habits:

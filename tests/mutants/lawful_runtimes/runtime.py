@@ -93,9 +93,6 @@ class Runtime:
         try:
             if not (self.is_at_limit and Tolerated.LAST_CALLS_DROPPED in self.habits):
                 self._calls.handle(jobs)
-        except Stop as stop:
-            if stop.args:
-                raise
         finally:
             for job in jobs:
                 status = None if Tolerated.BARE_HISTORY in self.habits else job.status
