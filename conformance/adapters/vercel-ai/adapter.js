@@ -90,10 +90,9 @@ function converse(agent, hostTools, world) {
   };
   let history = [];
 
-  async function advance(message) {
+  function advance(message, controller) {
     const messages = [...history, message];
-    const controller = new AbortController();
-    const result = await generateText({
+    return generateText({
       ...settings,
       messages,
       abortSignal: controller.signal,
@@ -102,23 +101,25 @@ function converse(agent, hostTools, world) {
       experimental_onStepStart: (step) => (history = step.messages),
       onStepFinish: (step) => (history = [...messages, ...step.response.messages]),
     });
-    controller.signal.throwIfAborted();
-    return result;
   }
 
   async function run(message) {
-    let result = await advance({ role: "user", content: message });
+    const controller = new AbortController();
+    let result = await advance({ role: "user", content: message }, controller);
     for (;;) {
       const requests = result.content.filter(({ type }) => type === "tool-approval-request");
       if (requests.length === 0) break;
       const answers = [];
       for (const { approvalId, toolCall } of requests) {
-        const answer = await world("approve", { name: toolCall.toolName, arguments: toolCall.input });
+        const call = { name: toolCall.toolName, arguments: toolCall.input };
+        // After an abort, open requests are declined: the SDK refuses a history that leaves one unanswered.
+        const answer = controller.signal.aborted ? {} : await world("approve", call);
         const approved = answer.result?.approved === true;
         answers.push({ type: "tool-approval-response", approvalId, approved });
       }
-      result = await advance({ role: "tool", content: answers });
+      result = await advance({ role: "tool", content: answers }, controller);
     }
+    controller.signal.throwIfAborted();
     if (result.toolCalls.length === 0) return { stop: "completed", text: result.text };
     return { stop: result.steps.length === agent.loop.max_iterations ? "max_iterations" : "aborted" };
   }
