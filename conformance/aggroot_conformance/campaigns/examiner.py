@@ -51,5 +51,9 @@ def _settled(player: Player, case: Scenario, breach: Breach) -> Breach:
     stated["loop"] = {name: value for name, value in stated["loop"].items() if name != "hooks"}
     twin = player.play(replace(case, agent=stated, syntax="json"))
     default, *others = breach.suspects
-    is_cured = not twin.incident and all(set(others).isdisjoint(b.suspects) for b in judge(twin).breaches)
+
+    def shows_it(seen: Transcript) -> bool:
+        return bool(seen.incident) or any(set(others) & set(each.suspects) for each in judge(seen).breaches)
+
+    is_cured = not shows_it(twin) and shows_it(player.play(case))  # or it was merely the second try
     return breach._replace(suspects=(default,) if is_cured else tuple(others))

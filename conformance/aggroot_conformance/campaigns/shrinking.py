@@ -9,8 +9,7 @@ from msgspec.structs import replace
 from aggroot_conformance.campaigns.catalogue import Campaign
 from aggroot_conformance.campaigns.examiner import examine
 from aggroot_conformance.campaigns.survey import Failure, distinct
-from aggroot_conformance.cases.file_pruning import simpler_files
-from aggroot_conformance.cases.model import Case, FileCase
+from aggroot_conformance.cases.model import Case
 from aggroot_conformance.cases.pruning import shorter, simpler
 from aggroot_conformance.report.result import Counterexample
 from aggroot_conformance.world.player import Player
@@ -46,9 +45,7 @@ class Shrinker:
         campaign = self._campaigns.get(self._failure.campaign)
         if campaign and campaign.shard:
             campaign.shard.shrink(self._best.case, lambda case: self._fails(case, _EXECUTIONS // 2))
-        while any(
-            self._is_new(case) and self._fails(case, _EXECUTIONS) for case in _simpler(self._best.case)
-        ):
+        while any(self._is_new(case) and self._fails(case, _EXECUTIONS) for case in simpler(self._best.case)):
             pass
 
     def _is_new(self, case: Case) -> bool:
@@ -103,13 +100,9 @@ class Shrinker:
         return self._afresh(*candidate) if self._player.adapter.starts < self._last_start else None
 
 
-def _simpler(case: Case) -> Iterable[Case]:
-    return simpler_files(case) if isinstance(case, FileCase) else simpler(case)
-
-
 def _reductions(found: Counterexample) -> Iterable[tuple[Sequence[Case], Case]]:
     yield from ((before, found.case) for before in shorter(found.before) if before)
-    yield from ((found.before, case) for case in _simpler(found.case))
+    yield from ((found.before, case) for case in simpler(found.case))
 
 
 def _first(attempt: Callable[..., Counterexample | None], inputs: Iterable[object]) -> Counterexample | None:

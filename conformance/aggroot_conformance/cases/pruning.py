@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
+from aggroot_conformance.cases.file_pruning import simpler_files
 from aggroot_conformance.cases.model import Call, Case, FileCase, Json, Reply, Run, Scenario, TreeCase
 from aggroot_conformance.cases.values import MARKER, call_key, is_fair
 
@@ -18,8 +19,8 @@ def simpler(case: Case) -> Iterator[Case]:
         yield from (replace(case, files=files) for files in shorter(case.files))
         if (plain := TreeCase(case.files)) != case:
             yield plain
-    elif isinstance(case, FileCase) and len(case.files) > 1:
-        yield replace(case, files=case.files[:-1])
+    elif isinstance(case, FileCase):
+        yield from simpler_files(case)
 
 
 def shorter(items: tuple[T, ...]) -> Iterator[tuple[T, ...]]:

@@ -120,7 +120,8 @@ class Player:
                 self._play(case, padded := Transcript(case))
             finally:
                 self.adapter.padding = {}
-            if _gist(padded) != _gist(plain):
+            # An implementation whose results drift by themselves has another fault.
+            if _gist(padded) != _gist(plain) == _gist(self.play(case)):
                 raise Incident(
                     "error", f"`{method}` gave another result when the messages had an unknown member"
                 )
