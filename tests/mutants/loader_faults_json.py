@@ -121,7 +121,7 @@ _CORE = [
     ),
     subtly_breaks_core(
         "cache-by-name",
-        "CONFIG-1 CONFIG-20 MARKDOWN-1 MARKDOWN-2 MARKDOWN-10 MARKDOWN-26",
+        "CONFIG-1 CONFIG-20 MARKDOWN-1 MARKDOWN-2 MARKDOWN-10",
         on_result("agent = SEEN.setdefault((path, agent['name']), agent)"),
     ),
     subtly_breaks_core(

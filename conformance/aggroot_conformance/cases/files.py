@@ -37,7 +37,12 @@ def _deck(syntax: Syntax, *, loading: bool) -> list[list[Twist]]:
         if (twist.means is not None) == loading:
             form = twist._replace(writes={}, means=None, fields=(), needs=(), edit=None)
             kinds.setdefault(repr((form, [*twist.writes.values()])), []).append(twist)
-    return [kind for kind in kinds.values() for _ in range(isqrt(2 * len(kind)))]
+    weights = {"core": 5, "strict": 2}
+    return [
+        kind
+        for kind in kinds.values()
+        for _ in range(isqrt(weights[REQUIREMENTS[kind[0].requirement].level] * len(kind)))
+    ]
 
 
 @cache

@@ -107,6 +107,7 @@ _STATES: tuple[Callable[[Place, str], list[TreeFile]], ...] = (
     lambda place, name: [replace(_good(place, "x", name), link="good")],
     lambda place, name: [_dangling(place, name)],
     lambda place, name: [_bad(place, name, "other", "syntax.md")],
+    lambda place, name: [_bad(place, name, "other", "key.json")],
     lambda place, name: [_bad(place, "x", name, "mode.md")],
     lambda place, name: [_good(place, "x", name), _good(place, "x", name, "json")],
     lambda place, name: [_good(place, "x", name), _bad(place, name, name, "mode.json")],
@@ -172,6 +173,8 @@ def _strict_files(choose: Choices) -> Iterator[TreeFile]:
     for place in _LAYERS:
         yield from choose.one(_STATES)(place, names[0])
     yield from (_any_file(choose, names) for _ in range(choose.below(4)))
+    for pattern in choose.some(_UNREAD, 2):
+        yield _unread(_good(choose.one(_LAYERS), "old", names[0]), pattern)
 
 
 def _any_file(choose: Choices, names: list[str]) -> TreeFile:
@@ -185,7 +188,7 @@ def _any_file(choose: Choices, names: list[str]) -> TreeFile:
         file = _good(place, stem, name, syntax, stated)
     if choose.chance(15):
         return _dangling(place, stem, syntax) if choose.chance(40) else replace(file, link="good")
-    return _unread(file, choose.one(_UNREAD)) if choose.chance(15) else file
+    return _unread(file, choose.one(_UNREAD)) if choose.chance(10) else file
 
 
 def generated(choose: Choices) -> TreeCase:

@@ -129,8 +129,8 @@ def good_files_are_listed_as_they_load(listing: Listing) -> Checks:
         found = _FINDS[file.place if file else "builtin"] if problem else ""
         yield from _verdict(problem, *listing.circumstances(file), "REGISTRY-7", found)
         for difference in listing.differences(file) if file and not problem else ():
-            merged = HIDDEN if name in listing.wanted.contested else ""
-            yield from _verdict(f"in {shown(name)}, {difference}", merged, "REGISTRY-7", *listing.found_by)
+            merged = (HIDDEN, *listing.found_by) if name in listing.wanted.contested else ()
+            yield from _verdict(f"in {shown(name)}, {difference}", *merged, "REGISTRY-7")
 
 
 @STRICT.rule("REGISTRY-8")
