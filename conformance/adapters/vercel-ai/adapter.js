@@ -29,8 +29,10 @@ function onTheWire({ role, content }) {
   }
   const text = content.map((part) => (part.type === "text" ? part.text : "")).join("");
   if (role === "user") return { role, text };
-  const calls = content.filter(({ type }) => type === "tool-call");
-  return { role, text, calls: calls.map((c) => ({ id: c.toolCallId, name: c.toolName, arguments: c.input })) };
+  const calls = content
+    .filter(({ type }) => type === "tool-call")
+    .map((call) => ({ id: call.toolCallId, name: call.toolName, arguments: call.input }));
+  return { role, text, calls };
 }
 
 function modelOf(agent, world) {
