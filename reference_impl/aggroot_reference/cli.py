@@ -12,6 +12,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         from .live.command import main as run
 
         return run(words[1:])
+    if words == ["--version"]:
+        from importlib.metadata import version
+
+        print("aggroot-ref", version("aggroot-conformance"))
+        return 0
     options = _parser().parse_args(words)
     if options.command == "adapter":
         from . import adapter

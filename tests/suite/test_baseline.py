@@ -52,6 +52,16 @@ def test_a_second_fault_is_red(written, tmp_path):
     assert new.isdisjoint(written[1].failed)
 
 
+def test_a_second_fault_does_not_hide_behind_a_known_one(tmp_path):
+    words, path = ("--jobs=1", "--level=strict", "--only=loops", "--cases=fixtures"), tmp_path / "known.json"
+    never_expires = ("loop_detector", "> self._window_ms", "> 10**15")
+    certify(tmp_path, *words, "--write-baseline", path, adapter=edited(NAMES_ONLY))
+    assert certify(tmp_path, *words, "--baseline", path, adapter=edited(NAMES_ONLY)).status == 0
+    done = certify(tmp_path, *words, "--baseline", path, adapter=edited(NAMES_ONLY, never_expires))
+    assert done.status == 1
+    assert "FAIL LOOPS-6 " in done.out
+
+
 def test_a_fixed_fault_is_red_for_its_stale_entry(written, tmp_path):
     done = certify(tmp_path, *RUNTIME, "--baseline", written[0])
     assert (done.status, done.failed) == (1, {})
@@ -88,6 +98,22 @@ def test_writing_part_of_a_baseline_keeps_the_rest(written, tmp_path):
     certify(tmp_path, "--jobs=1", "--cases=fixtures", "--only=registry", "--write-baseline", path)
     kept = [entry for entry in json.loads(written[0].read_text())["entries"] if "case" in entry]
     assert [entry for entry in json.loads(path.read_text())["entries"] if "case" in entry] == kept
+
+
+def test_a_run_in_part_does_not_overwrite_a_baseline_that_it_cannot_read(written, tmp_path):
+    conflicted = written[0].read_text().replace(' "entries"', '<<<<<<< ours\n "entries"')
+    (path := tmp_path / "conflicted.json").write_text(conflicted)
+    done = suite("certify", "--only=registry", "--write-baseline", path, "--", *REFERENCE)
+    assert (done.status, path.read_text()) == (2, conflicted)
+    assert "(line 3)" in done.err
+
+
+def test_a_run_with_fewer_cases_drops_no_known_failure(written, tmp_path):
+    path = changed(written[0], tmp_path, list)
+    certify(tmp_path, "--jobs=1", "--cases=generated", "--scale=0.01", "--write-baseline", path)
+    assert {e["requirement"] for e in json.loads(path.read_text())["entries"] if "case" in e} == {
+        *written[1].failed
+    }
 
 
 @pytest.mark.parametrize(

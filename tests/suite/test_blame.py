@@ -1,5 +1,6 @@
 from itertools import permutations
 
+from aggroot_conformance.campaigns.blame import blame
 from aggroot_conformance.campaigns.ledger import Ledger
 from aggroot_conformance.campaigns.survey import Alike, Failure, Tally
 from aggroot_conformance.rules import CHAPTERS
@@ -11,17 +12,21 @@ def test_rules_and_requirements_match():
     assert ruled == set(REQUIREMENTS)
 
 
-def blamed(*failures, chosen=REQUIREMENTS, known=()):
+def failures_of(order, generated=False):
+    ledger = Ledger()
+    for suspects in order:
+        ledger.add(
+            Tally("any", generated, failures=[Failure(suspects, (generated, 1, 1), "any", None, False, ())])
+        )
+    return ledger.failures
+
+
+def blamed(*failures, chosen=REQUIREMENTS, generated=False, **known):
     """The same whatever the order of arrival."""
-    results = set()
-    for order in permutations(failures):
-        ledger = Ledger()
-        for suspects in order:
-            ledger.add(
-                Tally("any", False, failures=[Failure(suspects, (False, 1, 1), "any", None, False, ())])
-            )
-        results.add(frozenset(ledger.blame(chosen, known)))
-    (result,) = results
+    (result,) = {
+        frozenset(blame(failures_of(order, generated), chosen, **known).failures)
+        for order in permutations(failures)
+    }
     return result
 
 
@@ -45,8 +50,17 @@ def test_a_strict_failure_explains_no_core_one():
     assert blamed(("APPROVAL-7",), ("APPROVAL-1", "APPROVAL-7")) == {"APPROVAL-1", "APPROVAL-7"}
 
 
-def test_a_known_failure_explains_only_those_that_suspect_it():
-    assert blamed(("CONFIG-12", "CONFIG-8"), ("CONFIG-9",), known={"CONFIG-8"}) == {"CONFIG-9"}
+def test_a_requirement_whose_failures_are_explained_is_behind_their_cause():
+    failures = failures_of([("CONFIG-8",), ("CONFIG-12", "CONFIG-8", "CONFIG-9")])
+    assert blame(failures, REQUIREMENTS).behind == {"CONFIG-12": {"CONFIG-8"}}
+
+
+def test_a_known_failure_explains_a_fixed_case_only_if_it_did_before():
+    failure, known = ("LOOPS-6", "LOOPS-5"), {"LOOPS-5"}
+    assert blamed(failure, known=known) == {"LOOPS-6"}
+    assert blamed(failure, known=known, known_behind={"LOOPS-6"}) == set()
+    assert blamed(failure, known=known, generated=True) == set()
+    assert blamed(("LOOPS-6",), known=known, known_behind={"LOOPS-6"}, generated=True) == {"LOOPS-6"}
 
 
 def test_a_case_counts_once_and_is_generated_only_if_no_fixed_source_has_it():

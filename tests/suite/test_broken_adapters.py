@@ -89,7 +89,28 @@ def test_an_open_that_hangs_on_refused_files_does_not_stop_the_loading(tmp_path)
         ("adapter", "    ports = SuitePorts(", "    __import__('time').sleep(600)\n    ports = SuitePorts(")
     )
     done = certify(tmp_path, *QUICK, "--only=config", "--timeout=2", adapter=hanging)
-    assert (done.status, set(done.failed), done.report["cases"]["skipped"]) == (0, {"PROTOCOL-7"}, 0)
+    assert (done.status, set(done.failed)) == (0, {"PROTOCOL-7"})
+    assert {each["id"] for each in done.report["requirements"] if each["status"] == "untested"} == {
+        "CONFIG-30"
+    }
+
+
+def test_a_hang_after_a_held_answer_gets_its_verdict(tmp_path):
+    stall = """import time
+        began = time.monotonic()
+        output = _ask(self._world.tool, call.name, call.arguments)
+        time.sleep(600 * (time.monotonic() - began >= 0.05))
+        return output"""
+    hanging = edited(("adapter", "return _ask(self._world.tool, call.name, call.arguments)", stall))
+    done = certify(tmp_path, *QUICK, "--only=TOOLS-10", "--timeout=2", adapter=hanging, timeout=120)
+    assert "sent nothing for 2 s" in done.failed["PROTOCOL-2"]["message"]
+
+
+def test_an_endless_run_is_found_whichever_profile_is_chosen(tmp_path):
+    done = certify(
+        tmp_path, *QUICK, "--only=registry", "--only=PROTOCOL-3", adapter=broken("never stops calling")
+    )
+    assert "PROTOCOL-3" in done.failed
 
 
 def test_no_baseline_excuses_cases_that_were_given_up(tmp_path):

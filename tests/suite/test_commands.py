@@ -3,6 +3,7 @@ import os
 import socket
 import subprocess
 import sys
+from importlib.metadata import version
 
 import jsonschema
 import pytest
@@ -124,7 +125,8 @@ def test_the_wire_log_has_both_directions(tmp_path):
     assert (second[1], json.loads(second[2])["result"]["protocol"]) == ("<", 1)
 
 
-def test_list_and_explain():
+def test_list_explain_and_version():
+    assert suite("--version").out == f"aggroot-conformance {version('aggroot-conformance')}\n"
     assert len(suite("list").out.splitlines()) == len(REQUIREMENTS)
     assert suite("list", "loops", "--level=core").out.split()[:2] == ["LOOPS-1", "core"]
     assert "Documented: confirmation is for each operation" in suite("explain", "approval-4").out
@@ -146,6 +148,7 @@ def test_list_and_explain():
         (["certify", "--", "no-such-command"], "cannot start"),
         (["certify", "--", "node adapter.js"], "without quotes"),
         (["replay", "missing.json", "LOOPS-1", "--", "x"], "cannot read the report"),
+        (["smoke", "--wire-log=mine.pl", "--", "perl", "mine.pl"], "would overwrite"),
         (["explain", "LOOPS-99"], "LOOPS-99"),
     ],
 )

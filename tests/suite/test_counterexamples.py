@@ -26,6 +26,16 @@ def test_a_generated_file_failure_is_shrunk(tmp_path):
     assert file["agent"].keys() == {"name", "tools"}
 
 
+def test_a_markdown_agent_is_shown_as_it_was_written(tmp_path):
+    json_only = (
+        "adapter",
+        "    ports = SuitePorts(",
+        "    assert path.suffix == '.json'\n    ports = SuitePorts(",
+    )
+    done = certify(tmp_path, *QUICK, "--only=PROMPT-1", adapter=edited(json_only))
+    assert "agent.md  | ---" in done.out
+
+
 def test_a_failure_that_needs_an_earlier_case_carries_it(tmp_path):
     by_name = "return load.__dict__.setdefault((agent := read_agent(path)).name, agent.canonical())"
     adapter = edited(("adapter", "return read_agent(path).canonical()", by_name))

@@ -13,7 +13,6 @@ from aggroot_conformance.campaigns.findings import Findings
 from aggroot_conformance.campaigns.greeting import greet, try_methods
 from aggroot_conformance.campaigns.plan import Plan
 from aggroot_conformance.campaigns.plugin import Assignment
-from aggroot_conformance.campaigns.replaying import replay
 from aggroot_conformance.campaigns.sealing import sealed
 from aggroot_conformance.campaigns.shrinking import Shrinker
 from aggroot_conformance.campaigns.survey import Failure, Survey, Tally
@@ -57,25 +56,20 @@ class _Certification:
     def run(self) -> None:
         survey = Survey(self._player)
         self._probe(survey)
-        self._replay_baseline()
+        self.findings.known.replay(self._player, self._plan.methods)
         self._survey(survey)
         self._shrink()
         self.findings.complete = True
 
     def _probe(self, survey: Survey) -> None:
-        needed = sorted({METHODS[campaign.subject] for campaign in self._plan.campaigns.values()})
-        tallies = try_methods(survey, needed)
-        self.findings.missing = [method for method in needed if method not in tallies]
+        chosen = {requirement.id: requirement for requirement in self._plan.chosen}
+        needed = self._plan.methods
+        tallies = try_methods(survey, sorted(needed | {"run"} if "PROTOCOL-3" in chosen else needed))
+        self.findings.missing = sorted(needed - tallies.keys())
         for tally in tallies.values():
             self.findings.ledger.add(tally)
-        if any(requirement.area == "protocol" for requirement in self._plan.chosen):
+        if any(requirement.area == "protocol" for requirement in chosen.values()):
             self.findings.ledger.add(survey.run("probes", map(Probe, get_args(Probing))))
-
-    def _replay_baseline(self) -> None:
-        for entry in self._plan.baseline.entries:
-            if entry.case and entry.requirement in self.findings.reported:
-                replayed = replay(self._player, entry.requirement, entry.case, entry.before)
-                self.findings.replayed[entry.requirement] = replayed.counterexample
 
     def _survey(self, survey: Survey) -> None:
         plan, ledger, lacking = self._plan, self.findings.ledger, self._player.lacking
@@ -96,7 +90,7 @@ class _Certification:
         engine.run(assignment, workers=workers, survey=survey, on_tally=on_tally, halt=self.halt)
 
     def _shrink(self) -> None:
-        failures = self.findings.new_failures()
+        failures = self.findings.blame().failures
         jobs = min(max(self._plan.jobs, 1), len(failures))
         players = [Player(self._plan.launch, self._player.lacking, self._halted) for _ in range(jobs)]
         idle: SimpleQueue[Player] = SimpleQueue()

@@ -12,7 +12,8 @@ class NoAdapter(Exception):
     """The command never completed `initialize`."""
 
     def __init__(self, incident: Incident) -> None:
-        super().__init__(f"the adapter did not complete `initialize`: {incident}")
+        hint = "; does it flush stdout after each line?" if incident.trouble == "hang" else ""
+        super().__init__(f"the adapter did not complete `initialize`: {incident}{hint}")
         self.stderr = incident.stderr
 
 

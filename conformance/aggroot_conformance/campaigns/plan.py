@@ -6,7 +6,7 @@ from typing import get_args
 
 from msgspec import Struct
 
-from aggroot_conformance.campaigns.catalogue import AREAS, Campaign, Source, campaigns
+from aggroot_conformance.campaigns.catalogue import AREAS, METHODS, Campaign, Source, campaigns
 from aggroot_conformance.report.baseline import Baseline
 from aggroot_conformance.spec import Level, Requirement
 from aggroot_conformance.world.process import Launch
@@ -34,6 +34,10 @@ class Plan(Struct, frozen=True, dict=True):
             for name, campaign in campaigns(self.seed, self.scale).items()
             if campaign.source in self.sources and (not areas or areas.intersection(AREAS[campaign.subject]))
         }
+
+    @property
+    def methods(self) -> set[str]:
+        return {METHODS[campaign.subject] for campaign in self.campaigns.values()}
 
     @property
     def has_all_cases(self) -> bool:

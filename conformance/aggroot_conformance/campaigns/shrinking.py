@@ -94,7 +94,9 @@ class Shrinker:
         while found and (smaller := _first(self._within_budget, _reductions(found))):
             found = smaller
         # A race can show once by luck, whatever came before it.
-        return found and self._afresh(found.before, found.case)
+        if found and (bare := self._afresh((), found.case)):
+            return replace(bare, flaky=True)
+        return found if found and all(self._afresh(found.before, found.case) for _ in range(2)) else None
 
     def _within_budget(self, candidate: tuple[Sequence[Case], Case]) -> Counterexample | None:
         return self._afresh(*candidate) if self._player.adapter.starts < self._last_start else None

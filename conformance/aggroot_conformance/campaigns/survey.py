@@ -37,6 +37,10 @@ class Failure(Struct, frozen=True):
     served: tuple[Stretch, ...]
     """What the same process had served before."""
 
+    @property
+    def is_generated(self) -> bool:
+        return self.rank[0]
+
 
 class Alike(Struct, frozen=True):
     """Cases with the same verdicts."""
@@ -108,6 +112,8 @@ class Survey:
         except CannotStage as error:
             skipped[Skip(METHODS[type(case)], level(case), str(error))] += 1
             return None
+        if found.transcript.open_withheld:
+            skipped[Skip("open", "strict")] += 1
         if found.transcript.incident:
             self.patience.note(found.transcript, self.player.adapter)
             if self.patience.is_spent("open", "strict"):

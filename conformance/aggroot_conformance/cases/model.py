@@ -41,7 +41,7 @@ class AgentFile(Data, frozen=True):
 class FileCase(Data, frozen=True, tag_field="kind", tag="file"):
     syntax: Syntax
     files: tuple[AgentFile, ...]
-    """A file that is valid at core, then variants. Each counts only if the ones before it loaded rightly."""
+    """A file that is valid at core, then variants. Each counts only if those it builds on loaded rightly."""
 
 
 Place = Literal["project", "global", "beside", "inside", "above"]

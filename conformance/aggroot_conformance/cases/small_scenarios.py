@@ -90,6 +90,8 @@ def tools() -> Iterator[Scenario]:
     yield scenario({"tools": None}, [reply(call("Read"))], host={})
     for policy in POLICIES:
         yield scenario(_AUTO | {"loop": {"on_error": policy}}, [reply(call("Bash"), call("Read"))], [])
+    for arguments, _ in SAME_ARGUMENTS:
+        yield scenario({"approval_mode": "always_ask"}, [reply(call("Write", arguments, approval="no"))])
     for pair in (*SAME_ARGUMENTS, *NEAR_ARGUMENTS):
         calls = (call("Write", pair[0]), call("Write", pair[1]))
         yield scenario(_AUTO, [reply(*calls)])
@@ -221,6 +223,8 @@ def iterations() -> Iterator[Scenario]:
             yield scenario(settings, [*plain[:place], *_replies(1, kind, start=10), *plain[place:]])
         yield scenario(settings, plain[:1] * (limit + 2))
         yield scenario(settings, [replace(each, text="{}", now_ms=_DAY_MS) for each in plain])
+        polling = [replace(plain[0], now_ms=_DAY_MS)] * (limit + 3)  # repeats, too slow for an alarm
+        yield scenario({"approval_mode": mode, "loop": {"max_iterations": limit + 1}}, polling)
     for kind in ("denied", "unavailable", "failing", "lost", "model fails"):
         yield scenario({"approval_mode": "safe_only", "loop": {"on_error": "retry"}}, _replies(12, kind))
     for limit, choice in product(range(1, 4), ("retry", "skip")):

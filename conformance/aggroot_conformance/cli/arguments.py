@@ -25,6 +25,14 @@ class WrongUse(Exception):
     """Ends the command with status 2."""
 
 
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version  # late: it is slow to import
+
+        print(parser.prog, version(parser.prog))
+        parser.exit()
+
+
 def _between(kind: Callable[[str], T], least: float, most: float) -> Callable[[str], T]:
     def number(text: str) -> T:
         if not (math.isfinite(value := kind(text)) and least <= value <= most):
@@ -102,6 +110,7 @@ def _parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(
         prog="aggroot-conformance", description="Certify an implementation of AggRoot agent files."
     )
+    top.add_argument("--version", action=_Version, nargs=0, help="print the version and exit")
     commands = top.add_subparsers(required=True, metavar="COMMAND")
 
     def command(

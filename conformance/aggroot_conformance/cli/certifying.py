@@ -16,7 +16,7 @@ from aggroot_conformance.cli.progress import shown_progress
 from aggroot_conformance.cli.reading import chosen
 from aggroot_conformance.cli.views import view_paths, wants_colour, write_views, writing
 from aggroot_conformance.report import baseline, storage, terminal
-from aggroot_conformance.report.baseline import Baseline
+from aggroot_conformance.report.baseline import Baseline, Entry
 from aggroot_conformance.report.result import Report
 
 
@@ -26,6 +26,7 @@ def certify(options: Namespace) -> int:
         options.level = "strict"  # a gate on nothing would always pass
     _check_outputs(options)
     known = storage.read(options.baseline, Baseline) if options.baseline else Baseline(1, ())
+    old_entries = _entries_to_keep(options)
     with launching(options) as launch, shown_progress() as progress:
         sources, jobs = options.cases or SOURCES, options.jobs or _cores()
         plan = Plan(
@@ -37,14 +38,20 @@ def certify(options: Namespace) -> int:
         write_views(report, options)
         if options.write_baseline and report.complete:
             with writing(options.write_baseline):
-                judged = {outcome.id for outcome in report.requirements}
-                baseline.write(options.write_baseline, findings.baseline_entries(report), judged)
+                baseline.write(options.write_baseline, findings.baseline_entries(report, old_entries))
             print(f"wrote the baseline {options.write_baseline}", file=sys.stderr)
     finally:
         print(
             terminal.render(report, replay=partial(_replay, options, report), colour=wants_colour()), end=""
         )
     return 0 if report.passed else 1
+
+
+def _entries_to_keep(options: Namespace) -> tuple[Entry, ...]:
+    """A run in part adds to the file. If that cannot be read, we stop rather than lose what it holds."""
+    path, in_part = options.write_baseline, options.only or options.cases or options.scale < 1
+    has_entries = path and path.is_file() and path.stat().st_size
+    return storage.read(path, Baseline).entries if in_part and has_entries else ()
 
 
 def _cores() -> int:

@@ -4,6 +4,7 @@ from argparse import Namespace
 from contextlib import closing
 from typing import get_args
 
+from aggroot_conformance.campaigns.blame import blame
 from aggroot_conformance.campaigns.greeting import greet, try_methods
 from aggroot_conformance.campaigns.ledger import Ledger
 from aggroot_conformance.campaigns.survey import Survey
@@ -31,6 +32,7 @@ _CASES: dict[str, list[Case]] = {
     "discover": [TreeCase((TreeFile("project", "a.md", plain_text(_AGENT, "md"), _AGENT),))],
     "run": [
         scenario(_ASKING, [reply(call("Write"), call("Write", 1, approval="no"))], []),
+        scenario({"identity": "WHO1Z"}, [reply(call("Read"))], syntax="md"),
         scenario(_ASKING, [reply(call("Read", failures=1, choices=("retry",)))]),
     ],
 }
@@ -46,7 +48,8 @@ def smoke(options: Namespace) -> int:
             ledger.add(tally)
             ledger.add(survey.run(method, _CASES[method]))
         ledger.add(survey.run("probes", map(Probe, get_args(Probing))))
-    failures = ledger.blame({r.id for r in REQUIREMENTS.values() if options.level in ("strict", r.level)})
+    gated = {r.id for r in REQUIREMENTS.values() if options.level in ("strict", r.level)}
+    failures = blame(ledger.failures, gated).failures
     broken = {name: failure for name, failure in failures.items() if REQUIREMENTS[name].area == "protocol"}
     for name, failure in (broken or failures).items():
         print(terminal.counterexample(name, failure.counterexample, wants_colour()))

@@ -1,8 +1,7 @@
 """The file of known failures."""
 
 from collections import Counter
-from collections.abc import Iterable, Set
-from contextlib import suppress
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
@@ -21,6 +20,8 @@ class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     """None if the requirement is excused for being untested."""
     before: tuple[Case, ...] = ()
     flaky: bool = False
+    behind: tuple[str, ...] = ()
+    """The failures that keep an untested requirement from being judged."""
 
 
 class Baseline(Struct, frozen=True):
@@ -33,13 +34,8 @@ class Baseline(Struct, frozen=True):
                 raise ValueError(f"{requirement} has {count} entries")
 
 
-def write(path: Path, entries: Iterable[Entry], judged: Set[str]) -> None:
-    """Entries already there for requirements that this run left out are kept."""
-    by_requirement: dict[str, Entry] = {}
-    if path.is_file():
-        with suppress(storage.Unreadable):
-            old = storage.read(path, Baseline).entries
-            by_requirement = {entry.requirement: entry for entry in old if entry.requirement not in judged}
-    by_requirement |= {entry.requirement: entry for entry in entries}
+def write(path: Path, entries: Iterable[Entry]) -> None:
+    """Of two entries for one requirement, the later is kept."""
+    by_requirement = {entry.requirement: entry for entry in entries}
     ordered = tuple(by_requirement[name] for name in REQUIREMENTS if name in by_requirement)
     storage.write(path, storage.as_json(Baseline(1, ordered)))

@@ -1,6 +1,7 @@
 """Reading and writing the files that users keep."""
 
 import os
+import re
 from pathlib import Path
 from typing import TypeVar
 
@@ -31,7 +32,15 @@ def read(path: Path, kind: type[T]) -> T:
     except UnicodeDecodeError as error:
         raise Unreadable(f"{path} is not UTF-8 (byte {error.start}); save the file as UTF-8") from error
     except (msgspec.DecodeError, RecursionError) as error:
-        raise Unreadable(f"{path} is not a {name}: {error}") from error
+        raise Unreadable(f"{path} is not a {name}: {_with_line(str(error), text)}") from error
+
+
+def _with_line(problem: str, text: str) -> str:
+    def line(offset: re.Match[str]) -> str:
+        number = text.encode().count(b"\n", 0, int(offset[1])) + 1
+        return f"(line {number})"
+
+    return re.sub(r"\(byte ([0-9]+)\)$", line, problem)
 
 
 def as_json(value: object) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from aggroot_conformance.cases.model import AgentFile, FileCase, Reply, Scenario, TreeCase
+from aggroot_conformance.cases.twists import plain_text
 from aggroot_conformance.cases.values import repeats_an_id, shown
 from aggroot_conformance.report.result import Step
 from aggroot_conformance.spec import RISKS
@@ -18,7 +19,9 @@ _LONGEST_LINE = 400
 def timeline(seen: Transcript, at: object, message: str) -> tuple[Step, ...]:
     case = seen.case
     if isinstance(case, Scenario):
-        steps = [*_set_up(case), *_elided(list(_events(case, seen, at)))]
+        steps = [*_set_up(case), *_elided(list(_events(case, seen, at, message)))]
+        if seen.opened and seen.opened.errors:
+            steps.append(Step("open", "refuses the file"))
     elif isinstance(case, FileCase):
         steps = list(_file(case, seen, at))
     elif isinstance(case, TreeCase):
@@ -78,14 +81,17 @@ def _tree(case: TreeCase, seen: Transcript) -> Iterator[Step]:
 
 
 def _set_up(case: Scenario) -> Iterator[Step]:
-    yield Step("agent", shown(case.agent, 600) + ("  (as Markdown)" if case.syntax == "md" else ""))
+    if case.syntax == "md":
+        yield Step("agent.md", _text(plain_text(case.agent, "md").removesuffix("\n")))
+    else:
+        yield Step("agent", shown(case.agent, 600))
     if list(case.tools) != case.agent.get("tools") or not case.tools.items() <= RISKS.items():
         yield Step("host", ", ".join(f"{name} ({risk})" for name, risk in case.tools.items()) or "no tools")
 
 
-def _events(case: Scenario, seen: Transcript, at: object) -> Iterator[Step]:
+def _events(case: Scenario, seen: Transcript, at: object, message: str) -> Iterator[Step]:
     timed = len({reply.now_ms for run in case.runs for reply in run.replies}) > 1
-    with_ids = repeats_an_id(case)
+    with_ids = repeats_an_id(case) or any(f"{call.id}{end}" in message for call in case.calls for end in ')"')
     number = 0
     for log in seen.runs:
         yield Step("user", shown(log.run.message), number := number + 1)

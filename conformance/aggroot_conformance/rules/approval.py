@@ -5,16 +5,12 @@ from collections.abc import Callable, Iterator
 
 from aggroot_conformance.rules.algorithm import Settings
 from aggroot_conformance.rules.book import Breach, Checks, suspects
-from aggroot_conformance.rules.conversation import CORE, OPENING, SAFETY, Conversation
+from aggroot_conformance.rules.conversation import CORE, OPENING, SAFETY, Conversation, needs_approval_at_core
 from aggroot_conformance.spec import CORE_RISKS
 from aggroot_conformance.world.transcript import Event, Turn
 
 _MODES: dict[str | None, str] = {"always_ask": "APPROVAL-1", "safe_only": "APPROVAL-2"}
 _REFUSALS = {"no": "APPROVAL-3", "unreachable": "APPROVAL-5"}
-
-
-def _needs_approval_at_core(mode: str | None, name: str) -> bool:
-    return mode == "always_ask" or (mode == "safe_only" and CORE_RISKS.get(name, "low") != "low")
 
 
 def _unapproved(turn: Turn, needs_approval: Callable[[str], bool]) -> Iterator[tuple[Event, list[str]]]:
@@ -37,7 +33,7 @@ def _unapproved(turn: Turn, needs_approval: Callable[[str], bool]) -> Iterator[t
 @SAFETY.rule("APPROVAL-1", "APPROVAL-2", "APPROVAL-3", "APPROVAL-4", "APPROVAL-5")
 def nothing_executes_without_its_own_yes(talk: Conversation) -> Checks:
     def needs_approval(name: str) -> bool:
-        return _needs_approval_at_core(talk.mode, name)
+        return needs_approval_at_core(talk.mode, name)
 
     had_a_yes = False
     for turn in talk.turns:

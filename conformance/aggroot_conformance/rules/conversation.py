@@ -6,6 +6,7 @@ from functools import cached_property
 from aggroot_conformance.cases.model import Call, Json, Run, Scenario
 from aggroot_conformance.cases.values import LOOP_DEFAULTS, repeats_an_id
 from aggroot_conformance.rules.book import Chapter
+from aggroot_conformance.spec import CORE_RISKS
 from aggroot_conformance.world.director import quotes
 from aggroot_conformance.world.messages import ModelRequest
 from aggroot_conformance.world.transcript import Event, RunLog, Transcript, Turn
@@ -80,7 +81,7 @@ class Conversation:
         self._seen: Counter[bytes | None] = Counter()
         self._refused: set[bytes | None] = set()
         self._failed: set[bytes | None] = set()
-        self._may_loop = False
+        self._may_loop = self._alarmed = False
         for log in transcript.runs if self.is_core else ():
             self._read(log)
 
@@ -112,9 +113,18 @@ class Conversation:
                     for event in this.questions
                 )
             self.rounds.append(this)
-            if this.end and not free and not self._may_loop:
+            self._alarmed = self._alarmed or (self._may_loop and self._may_be_an_alarm(this))
+            if this.end and not free and not self._alarmed:
                 self.judged.append(this)
             free = free or (this.end is not None and this.end.answer == "failed")
+
+    def _may_be_an_alarm(self, this: Round) -> bool:
+        """After a failure, so may be an attempt that is not made."""
+        return bool(this.failures or this.stop == "loop_detected") or any(
+            group.attempts < len(group.calls)
+            or group.asked > len(group.calls) * needs_approval_at_core(self.mode, group.calls[0].name)
+            for group in this.turn.groups.values()
+        )
 
     def _note_trouble(self, this: Round) -> None:
         keys = this.turn.keys
@@ -130,6 +140,10 @@ class Conversation:
         for key in (*keys, *(failure.key for failure in this.failures)):
             self._seen[key] += 1
             self._may_loop = self._may_loop or self._seen[key] >= threshold
+
+
+def needs_approval_at_core(mode: str | None, name: str) -> bool:
+    return mode == "always_ask" or (mode == "safe_only" and CORE_RISKS.get(name, "low") != "low")
 
 
 def text_of(request: ModelRequest) -> str:

@@ -146,6 +146,6 @@ def a_refusal_names_the_field(loads: Loads) -> Checks:
 def a_refused_file_does_not_open(loads: Loads) -> Checks:
     seen = loads.transcript
     for load in loads.defects:
-        if load.refusal and not seen.incident:
+        if load.refusal and not seen.incident and not seen.open_withheld:
             refused = seen.opened is None or bool(seen.opened.errors)
             yield refused or Breach(load.index, "`load` refuses this file, and `open` accepts it")

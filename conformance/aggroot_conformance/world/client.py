@@ -4,8 +4,8 @@ import os
 import re
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -61,12 +61,20 @@ class Adapter:
         self._last_id = 0
         self.starts = 0
         self.start_up_seconds = 0.0
-        self.padding: Json = {}
-        """Unknown members to add to all that is sent."""
+        self._padding: Json = {}
 
     @property
     def is_running(self) -> bool:
         return self._process is not None
+
+    @contextmanager
+    def padded(self) -> Iterator[None]:
+        """Add an unknown member to all that is sent meanwhile."""
+        self._padding = {"x-later": {"added": [1]}}
+        try:
+            yield
+        finally:
+            self._padding = {}
 
     def start(self) -> Initialized:
         self.stop()
@@ -93,7 +101,7 @@ class Adapter:
         answered = False
         try:
             self._send(
-                self._process, {"id": self._last_id, "method": method, "params": params | self.padding}
+                self._process, {"id": self._last_id, "method": method, "params": params | self._padding}
             )
             result = self._result(self._process, serve)
             answered = True
@@ -170,7 +178,7 @@ class Adapter:
         if answer.result is None:
             message["error"] = {"code": 1, "message": answer.failure}
         else:
-            message["result"] = answer.result | self.padding
+            message["result"] = answer.result | self._padding
         if not answer.hold_ms:
             self._send(process, message)
             return
@@ -185,7 +193,7 @@ class Adapter:
         threading.Timer(answer.hold_ms / 1000, release).start()
 
     def _send(self, process: AdapterProcess, message: Json) -> None:
-        line = _encode({"jsonrpc": "2.0", **message, **self.padding}) + b"\n"
+        line = _encode({"jsonrpc": "2.0", **message, **self._padding}) + b"\n"
         with self._writing:
             self._note(b">", line)
             process.write(line)

@@ -66,7 +66,10 @@ class Player:
             transcript.level = file.level
             path = self.stage.agent_file(case.syntax, file.content)
             transcript.loads.append(loaded := self.adapter.request("load", {"path": path}, Loaded))
-        if loaded.errors and file.agent is None and "open" not in self.given_up:
+        if loaded.errors and file.agent is None:
+            transcript.open_withheld = "open" in self.given_up
+            if transcript.open_withheld:
+                return
             try:
                 transcript.opened = self.adapter.request("open", {"path": path, "tools": []}, Opened)
             except Incident as incident:
@@ -112,14 +115,14 @@ class Player:
             raise Incident("error", f"the adapter answered the unknown method `{method}` with a result")
 
     def _send_unknown_members(self) -> None:
-        for method, case in SIMPLEST.items():
-            if method in self.lacking or method in self.given_up or (plain := self.play(case)).incident:
-                continue
-            self.adapter.padding = {"x-later": {"added": [1]}}
-            try:
-                self._play(case, padded := Transcript(case))
-            finally:
-                self.adapter.padding = {}
+        methods = [method for method in SIMPLEST if method not in {*self.lacking, *self.given_up}]
+        working = {method: seen for method in methods if not (seen := self.play(SIMPLEST[method])).incident}
+        if not working:
+            with self.adapter.padded():
+                self.adapter.start()
+        for method, plain in working.items():
+            with self.adapter.padded():
+                self._play(case := plain.case, padded := Transcript(case))
             # An implementation whose results drift by themselves has another fault.
             if _gist(padded) != _gist(plain) == _gist(self.play(case)):
                 raise Incident(

@@ -1,5 +1,6 @@
 """An adapter's process: lines in and out with a deadline, and nothing left running afterwards."""
 
+import math
 import os
 import shutil
 import signal
@@ -11,7 +12,7 @@ import uuid
 from contextlib import suppress
 
 import psutil
-from msgspec import Struct
+from msgspec import Struct, field
 
 from aggroot_conformance.world.transcript import Incident
 
@@ -27,7 +28,7 @@ class Launch(Struct, frozen=True):
     folder: str | None = None
     environment: dict[str, str] | None = None
     wire_log: str | None = None
-    tag: str = ""
+    tag: str = field(default_factory=lambda: uuid.uuid4().hex)
     """Marks all the processes of one certification, for `kill_tagged`."""
 
 
@@ -72,7 +73,7 @@ class AdapterProcess:
         self._stdin = self._popen.stdin
         self._stdout = os.fdopen(reading, "rb", buffering=1 << 16)
         self._stderr = b""
-        self._deadline = float("inf")
+        self._read_deadline = self._write_deadline = math.inf  # a timer may write while the caller reads
         self._hung = False
         self._ended = threading.Event()
         self.timeout = launch.timeout
@@ -84,18 +85,18 @@ class AdapterProcess:
 
     def write(self, data: bytes) -> None:
         """If the adapter is gone, the next `read` says so, after what it had still written."""
-        self._deadline = time.monotonic() + self.timeout
+        self._write_deadline = time.monotonic() + self.timeout
         with suppress(OSError, ValueError):
             while data := data[self._stdin.write(data) :]:
                 pass
-        self._deadline = float("inf")
+        self._write_deadline = math.inf
         if data and self._hung:
             raise Incident("hang", f"the adapter did not read its stdin for {self.timeout:g} s")
 
     def read(self) -> bytes:
-        self._deadline = time.monotonic() + self.timeout
+        self._read_deadline = time.monotonic() + self.timeout
         line = self._stdout.readline(MAX_LINE + 1)
-        self._deadline = float("inf")
+        self._read_deadline = math.inf
         if line.endswith(b"\0\n") or not line:
             unfinished = f", after writing {line[:-2][:200]!r} without a line end" if line[:-2] else ""
             if self._hung:
@@ -154,6 +155,6 @@ class AdapterProcess:
 
     def _watch(self) -> None:
         while not self._ended.wait(0.05):
-            if time.monotonic() > self._deadline:
+            if time.monotonic() > min(self._read_deadline, self._write_deadline):
                 self._hung = True
                 self._kill()

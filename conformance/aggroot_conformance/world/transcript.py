@@ -72,11 +72,13 @@ class RunLog(Struct):
 class Transcript(Struct):
     case: Case
     lacking: Set[str] = frozenset()
-    """The methods that the adapter does not have, or that no chosen requirement needs."""
+    """The methods that the adapter does not have, or that were not needed and so not tried."""
     level: Level = "core"
     """That of the last thing sent, which an incident is judged at."""
     loads: list[Loaded] = []
     opened: Opened | None = None
+    open_withheld: bool = False
+    """A refused file was not sent to `open`, because that kept breaking."""
     discovered: Discovered | None = None
     """With the paths of its errors made relative, as `PLACE/PATH`."""
     runs: list[RunLog] = []

@@ -30,6 +30,14 @@ FAULTS = [
         subtle=True,
     ),
     breaks_core(
+        "the count restarts at a call that is made for the T-th time, with no alarm",
+        "ITERATIONS-1 ITERATIONS-5",
+        *counting_in_used(),
+        on_run("self.used = 0"),
+        on_result("if max(detector._made.values()) >= self.agent.loop.loop_threshold: self.used = 0"),
+        subtle=True,
+    ),
+    breaks_core(
         "the count restarts after a denial",
         "ITERATIONS-1 ITERATIONS-5",
         *counting_in_used(),
