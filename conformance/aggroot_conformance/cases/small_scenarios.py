@@ -90,8 +90,8 @@ def tools() -> Iterator[Scenario]:
     yield scenario({"tools": None}, [reply(call("Read"))], host={})
     for policy in POLICIES:
         yield scenario(_AUTO | {"loop": {"on_error": policy}}, [reply(call("Bash"), call("Read"))], [])
-    for arguments, _ in SAME_ARGUMENTS:
-        yield scenario({"approval_mode": "always_ask"}, [reply(call("Write", arguments, approval="no"))])
+    denied = (call("Write", arguments, approval="no") for arguments, _ in SAME_ARGUMENTS)
+    yield from (scenario({"approval_mode": "always_ask"}, [reply(each)]) for each in denied)
     for pair in (*SAME_ARGUMENTS, *NEAR_ARGUMENTS):
         calls = (call("Write", pair[0]), call("Write", pair[1]))
         yield scenario(_AUTO, [reply(*calls)])
