@@ -5,7 +5,14 @@ from collections.abc import Callable, Iterator
 
 from aggroot_conformance.rules.algorithm import Settings
 from aggroot_conformance.rules.book import Breach, Checks, suspects
-from aggroot_conformance.rules.conversation import CORE, OPENING, SAFETY, Conversation, needs_approval_at_core
+from aggroot_conformance.rules.conversation import (
+    CORE,
+    OPENING,
+    SAFETY,
+    Conversation,
+    needs_approval_at_core,
+    repeat_suspect,
+)
 from aggroot_conformance.spec import CORE_RISKS
 from aggroot_conformance.world.transcript import Event, Turn
 
@@ -46,7 +53,8 @@ def nothing_executes_without_its_own_yes(talk: Conversation) -> Checks:
                 yield _REFUSALS.get(event.answer, False)
             elif (refusals := breaches.get(id(event))) == []:
                 stretched = ("APPROVAL-4",) if had_a_yes else ()
-                yield Breach(event, "executed without approval", (*stretched, _MODES[talk.mode]))
+                causes = suspects(*stretched, _MODES[talk.mode], repeat_suspect(turn, event))
+                yield Breach(event, "executed without approval", causes)
             elif refusals:
                 said = "the user said no" if refusals[-1] == "no" else "the user could not be reached"
                 yield Breach(

@@ -146,6 +146,13 @@ def needs_approval_at_core(mode: str | None, name: str) -> bool:
     return mode == "always_ask" or (mode == "safe_only" and CORE_RISKS.get(name, "low") != "low")
 
 
+def repeat_suspect(turn: Turn, execution: Event) -> str:
+    """After a failure, one of several same calls cannot be told from a repeat of the one that succeeded."""
+    earlier = [event for event in turn.events[: turn.events.index(execution)] if event.kind == "tool"]
+    succeeded = any(event.key == execution.key and event.answer == "ok" for event in earlier)
+    return "TOOLS-4" if succeeded and any(event.answer == "failed" for event in earlier) else ""
+
+
 def text_of(request: ModelRequest) -> str:
     return "\n".join([request.system, *[message.text for message in request.messages]])
 

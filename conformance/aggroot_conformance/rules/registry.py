@@ -22,6 +22,8 @@ class Listing:
         self.case = case
         self.found = found
         self.wanted = Layers(case)
+        self.strays = "REGISTRY-8" if self.wanted.unread else ""
+        """A suspect wherever a file that is not to be read could have made the difference."""
         self.reported = {error.path for error in found.errors}
         self.by_name: dict[str, list[Listed]] = defaultdict(list)
         for listed in found.agents:
@@ -135,19 +137,19 @@ def good_files_are_listed_as_they_load(listing: Listing) -> Checks:
 
 @STRICT.rule("REGISTRY-8")
 def nothing_else_is_listed_or_reported(listing: Listing) -> Checks:
-    wanted = listing.wanted
+    wanted, strays = listing.wanted, listing.strays
     for name in listing.from_files:
         if name not in wanted.listed and name not in wanted.contested:
-            causes = ("REGISTRY-8" if wanted.unread else "", "REGISTRY-12" if wanted.bad else "")
+            causes = (strays, "REGISTRY-12" if wanted.bad else "")
             message = f"{shown(name)} is listed, and no good file in an agent folder has that name"
             yield from _verdict(message, *causes, "REGISTRY-7", "REGISTRY-3", *listing.found_by)
     for path in listing.reported & set(map(label, wanted.hidden)):
         yield from _verdict(
-            f"{path} is only hidden, and is reported", HIDDEN, "REGISTRY-11", *listing.found_by
+            f"{path} is only hidden, and is reported", HIDDEN, "REGISTRY-11", strays, *listing.found_by
         )
     read = {label(file) for file in listing.case.files if file not in wanted.unread}
     for path in sorted(listing.reported - read):
-        causes = ("REGISTRY-8" if wanted.unread else "", "REGISTRY-12")
+        causes = (strays, "REGISTRY-12")
         nearby = "REGISTRY-3" if path.startswith(("beside/", "inside/")) else ""
         yield from _verdict(
             f"{shown(path)} is reported, and is no file to read", *causes, "REGISTRY-4", nearby
@@ -173,7 +175,7 @@ def names_are_withheld(listing: Listing) -> Checks:
         reasons = suspects(*wanted.taken[name])
         if listed := listing.by_name.get(name):
             message = f"{shown(name)} is withheld, and is listed from {listed[0].source}"
-            yield from _verdict(message, *reasons, *unusual)
+            yield from _verdict(message, *reasons, *unusual, listing.strays)
         elif len(reasons) == 1:
             yield reasons[0]
     for file in wanted.duplicates:

@@ -9,7 +9,7 @@ from aggroot_conformance.cases.values import shown
 from aggroot_conformance.rules import history
 from aggroot_conformance.rules.algorithm import Algorithm, Exchange, Settings, Step
 from aggroot_conformance.rules.book import Breach, Checks, suspects
-from aggroot_conformance.rules.conversation import STRICT, Conversation
+from aggroot_conformance.rules.conversation import STRICT, Conversation, repeat_suspect
 from aggroot_conformance.world.transcript import Event, RunLog, Turn
 
 _STEPS = (
@@ -116,7 +116,8 @@ class _Walk:
         answers = self._answers.get(event.key, [])
         if self._settings.needs_approval(name) and started > answers.count("yes"):
             refused = "APPROVAL-10" if len(answers) >= started and not is_step else ""
-            return Breach(event, "executed without its own yes", suspects(refused, "APPROVAL-7"))
+            causes = suspects(refused, "APPROVAL-7", repeat_suspect(self._turn, event))
+            return Breach(event, "executed without its own yes", causes)
         return None
 
     def _unasked(self) -> str:

@@ -93,7 +93,7 @@ FAULTS = [
     breaks_core("the history has no bound", "LOOPS-2 LOOPS-7", detector(FULL, "False"), subtle=True),
     breaks_core(
         "the history outlives its conversation",
-        "LOOPS-2 LOOPS-3 LOOPS-5 LOOPS-10",
+        "LOOPS-2 LOOPS-3 LOOPS-5",
         on_import("LAST = []"),
         on_run(
             "if LAST and not self.messages: detector._records, detector._recorded = LAST",
