@@ -26,6 +26,16 @@ def test_a_generated_file_failure_is_shrunk(tmp_path):
     assert file["agent"].keys() == {"name", "tools"}
 
 
+def test_a_default_is_blamed_if_it_is_wrong_and_untested_if_its_feature_is_missing(tmp_path):
+    def statuses(edit):
+        done = certify(tmp_path, *QUICK, "--level=strict", "--only=LOOPS-4,LOOPS-10", adapter=edited(edit))
+        return [each["status"] for each in done.report["requirements"]]
+
+    assert statuses(("loop_detector", ">= self._threshold", "< 0")) == ["fail", "untested"]
+    stated_or_4 = "threshold=loop.loop_threshold + ('loop_threshold' not in loop.model_fields_set)"
+    assert statuses(("runtime", "threshold=loop.loop_threshold", stated_or_4)) == ["pass", "fail"]
+
+
 def test_a_markdown_agent_is_shown_as_it_was_written(tmp_path):
     json_only = (
         "adapter",

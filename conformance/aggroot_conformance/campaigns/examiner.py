@@ -37,16 +37,19 @@ def examine(player: Player, case: Case, *, final: bool = False) -> Examination:
         time.sleep(0.1)
         transcript.incident.stderr = player.adapter.stderr()
     verdicts = judge(transcript)
-    for index, breach in enumerate(verdicts.breaches):
+    for breach in tuple(verdicts.breaches):
         if breach.suspects[0] in DEFAULTS and isinstance(case, Scenario) and not transcript.incident:
-            verdicts.breaches[index] = _settled(player, case, breach)
+            verdicts.breaches.extend(_settled(player, case, breach))
     return Examination(transcript, verdicts)
 
 
-def _settled(player: Player, case: Scenario, breach: Breach) -> Breach:
-    """A default is to blame if stating it cures the fault. With several calls in a reply, a race might."""
+def _settled(player: Player, case: Scenario, breach: Breach) -> list[Breach]:
+    """The same breach with fewer suspects: a default is to blame if stating it cures the fault.
+
+    With several calls in a reply a race might cure it, so then nothing is settled.
+    """
     if any(len(reply.calls) > 1 for run in case.runs for reply in run.replies):
-        return breach
+        return []
     stated = {name: value for name, value in with_defaults(case.agent).items() if name != "preferredModel"}
     stated["loop"] = {name: value for name, value in stated["loop"].items() if name != "hooks"}
     twin = player.play(replace(case, agent=stated, syntax="json"))
@@ -56,4 +59,4 @@ def _settled(player: Player, case: Scenario, breach: Breach) -> Breach:
         return bool(seen.incident) or any(set(others) & set(each.suspects) for each in judge(seen).breaches)
 
     is_cured = not shows_it(twin) and shows_it(player.play(case))  # or it was merely the second try
-    return breach._replace(suspects=(default,) if is_cured else tuple(others))
+    return [breach._replace(suspects=(default,) if is_cured else tuple(others))]
