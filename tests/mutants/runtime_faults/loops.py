@@ -162,13 +162,21 @@ FAULTS = [
         subtle=True,
     ),
     breaks_strict(
-        "the default window is 30 seconds",
+        "a window of 60 seconds is halved",
         "LOOPS-4",
         runtime(
             "window_ms=loop.loop_time_window_ms",
             "window_ms=30_000 if loop.loop_time_window_ms == 60_000 else loop.loop_time_window_ms",
         ),
         subtle=True,
+    ),
+    breaks_strict(
+        "an unstated threshold is taken for 4",
+        "LOOPS-10",
+        runtime(
+            "threshold=loop.loop_threshold",
+            "threshold=loop.loop_threshold + ('loop_threshold' not in loop.model_fields_set)",
+        ),
     ),
     breaks_strict(
         "a loop leaves calls without results for the next run",
