@@ -65,6 +65,11 @@ RISKS: dict[str, Risk] = {tool["name"]: tool["risk"] for tool in _TOOLS}
 CORE_RISKS: dict[str, Risk] = {tool["name"]: tool["risk"] for tool in _TOOLS if tool["core"]}
 
 
+def includes(gate: Level, level: Level) -> bool:
+    """Strict includes core."""
+    return gate in ("strict", level)
+
+
 def select(names: Iterable[str]) -> list[Requirement]:
     """The requirements meant by profile names, area names and ids; all of them if there are no names."""
     chosen: set[str] = set()

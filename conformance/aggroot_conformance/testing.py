@@ -12,7 +12,7 @@ import pytest
 
 from aggroot_conformance.report import storage, summary, terminal
 from aggroot_conformance.report.result import Report
-from aggroot_conformance.spec import Level, select
+from aggroot_conformance.spec import Level, includes, select
 
 __all__ = ["requirement_tests"]
 
@@ -31,7 +31,7 @@ def requirement_tests(
     if any(isinstance(words, str) for words in (adapter, only, options)):
         raise TypeError("`adapter`, `only` and `options` are lists of words, not strings")
     arguments = ["--level", level, *(f"--only={name}" for name in only), *options]
-    names = [requirement.id for requirement in select(only) if level in ("strict", requirement.level)]
+    names = [requirement.id for requirement in select(only) if includes(level, requirement.level)]
 
     @cache
     def certified() -> Report | str:

@@ -6,7 +6,7 @@ from functools import cache
 from aggroot_conformance.campaigns.catalogue import AREAS, campaigns
 from aggroot_conformance.campaigns.examiner import examine
 from aggroot_conformance.campaigns.survey import distinct
-from aggroot_conformance.spec import PROFILES, REQUIREMENTS
+from aggroot_conformance.spec import PROFILES, REQUIREMENTS, includes
 from aggroot_conformance.world.player import Player
 from aggroot_conformance.world.process import Launch
 
@@ -33,6 +33,6 @@ def first_breach(command, tried, level="strict", timeout=10):
 def first_breach_with(player, tried, level):
     for case in tried:
         for breach in examine(player, case).verdicts.breaches:
-            if level in ("strict", REQUIREMENTS[breach.suspects[0]].level):
+            if includes(level, REQUIREMENTS[breach.suspects[0]].level):
                 return breach
     return None

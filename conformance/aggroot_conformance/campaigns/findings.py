@@ -19,7 +19,7 @@ from aggroot_conformance.report.result import (
     blocks_gate,
 )
 from aggroot_conformance.report.text import counted
-from aggroot_conformance.spec import PROFILES, REQUIREMENTS, Level, select
+from aggroot_conformance.spec import PROFILES, REQUIREMENTS, Level, includes, select
 
 _PROTOCOL = {requirement.id for requirement in select(["protocol"])}
 _METHODS = {"loader": "load", "registry": "discover", "runtime": "run"}
@@ -54,7 +54,7 @@ class Findings:
         passed = {outcome.id for outcome in outcomes if outcome.status == "pass"}
         stale = list(self.known.stale(passed)) if self.complete else []
         gave_up = [skip for skip in self.ledger.skipped if not skip.obstacle]
-        blocked = any(plan.level in ("strict", skip.level) for skip in gave_up) or any(
+        blocked = any(includes(plan.level, skip.level) for skip in gave_up) or any(
             blocks_gate(outcome, plan.level) for outcome in outcomes
         )
         return Report(
@@ -93,7 +93,7 @@ class Findings:
         return self.known.untested | {name for name, example in self.shrunk.items() if example.flaky}
 
     def _outcomes(self, blamed: Blame) -> Iterator[Outcome]:
-        known = self.known.failures()
+        known, may_be_behind = self.known.failures(), self._may_be_behind()
         new = {name: self.shrunk.get(name, each.counterexample) for name, each in blamed.failures.items()}
         for name, requirement in REQUIREMENTS.items():
             example = known.get(name) or new.get(name)
@@ -102,7 +102,7 @@ class Findings:
             exercised = 0 if name in blamed.behind else self.ledger.held[name]
             exercised += max(self.ledger.broken[name], 1) if example else 0
             status: Status = "fail" if example else "pass" if exercised else "untested"
-            excused = name in known or (status == "untested" and name in self._may_be_behind())
+            excused = name in known or (status == "untested" and name in may_be_behind)
             area, level, title = requirement.area, requirement.level, requirement.title
             yield Outcome(name, area, level, title, status, exercised, excused, example)
 

@@ -39,12 +39,12 @@ class Known:
         return {name: replace(example, flaky=self.entries[name].flaky) for name, example in failing.items()}
 
     def stale(self, passed: Set[str]) -> Iterator[str]:
-        failing = self.failures().keys()
+        failing, cured = self.failures().keys(), self._cured()
         for name, entry in self.entries.items():
             is_behind = any(other in failing or self._is_flaky(other) for other in entry.behind)
             if name not in REQUIREMENTS:
                 yield f"the baseline entry {name} names no requirement; remove it"
-            elif name in self._cured() and not entry.flaky:
+            elif name in cured and not entry.flaky:
                 yield f"the baseline entry {name} is stale: its case no longer fails; remove it"
             elif not (entry.case or is_behind) and name in passed & self._ledger.held_on_any_seed:
                 yield f"the baseline entry {name} is stale: the requirement is tested now; remove it"

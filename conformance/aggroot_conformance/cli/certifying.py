@@ -18,11 +18,12 @@ from aggroot_conformance.cli.views import view_paths, wants_colour, write_views,
 from aggroot_conformance.report import baseline, storage, terminal
 from aggroot_conformance.report.baseline import Baseline, Entry
 from aggroot_conformance.report.result import Report
+from aggroot_conformance.spec import includes
 
 
 def certify(options: Namespace) -> int:
     requirements = chosen(options.only)
-    if not any(options.level in ("strict", requirement.level) for requirement in requirements):
+    if not any(includes(options.level, requirement.level) for requirement in requirements):
         options.level = "strict"  # a gate on nothing would always pass
     _check_outputs(options)
     known = storage.read(options.baseline, Baseline) if options.baseline else Baseline(1, ())

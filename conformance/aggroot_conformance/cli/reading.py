@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 from aggroot_conformance.cli.arguments import WrongUse
-from aggroot_conformance.spec import PROFILES, REQUIREMENTS, Requirement, select
+from aggroot_conformance.spec import PROFILES, REQUIREMENTS, Requirement, includes, select
 
 
 def chosen(names: Iterable[str]) -> list[Requirement]:
@@ -23,7 +23,7 @@ def chosen(names: Iterable[str]) -> list[Requirement]:
 
 def list_requirements(options: Namespace) -> int:
     for requirement in chosen(options.only):
-        if options.level in ("strict", requirement.level):
+        if includes(options.level, requirement.level):
             print(f"{requirement.id:<13} {requirement.level:<7} {requirement.title}")
     return 0
 

@@ -19,7 +19,7 @@ from aggroot_conformance.cli.views import wants_colour
 from aggroot_conformance.report import terminal
 from aggroot_conformance.report.summary import shortened
 from aggroot_conformance.report.text import without_ci_commands
-from aggroot_conformance.spec import REQUIREMENTS
+from aggroot_conformance.spec import REQUIREMENTS, includes
 from aggroot_conformance.world.player import SIMPLEST, Player
 
 _AGENT = {"name": "审查员", "tools": ["Read"], "identity": "WHO1Z"}
@@ -48,7 +48,7 @@ def smoke(options: Namespace) -> int:
             ledger.add(tally)
             ledger.add(survey.run(method, _CASES[method]))
         ledger.add(survey.run("probes", map(Probe, get_args(Probing))))
-    gated = {r.id for r in REQUIREMENTS.values() if options.level in ("strict", r.level)}
+    gated = {r.id for r in REQUIREMENTS.values() if includes(options.level, r.level)}
     failures = blame(ledger.failures, gated).failures
     broken = {name: failure for name, failure in failures.items() if REQUIREMENTS[name].area == "protocol"}
     for name, failure in (broken or failures).items():

@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from aggroot_conformance.cases.model import Case
-from aggroot_conformance.spec import Level
+from aggroot_conformance.spec import Level, includes
 
 Status = Literal["pass", "fail", "untested"]
 
@@ -89,4 +89,4 @@ class Report(Struct, frozen=True):
 
 
 def blocks_gate(outcome: Outcome, level: Level) -> bool:
-    return outcome.status != "pass" and not outcome.excused and level in ("strict", outcome.level)
+    return outcome.status != "pass" and not outcome.excused and includes(level, outcome.level)

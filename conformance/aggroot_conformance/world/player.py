@@ -101,18 +101,18 @@ class Player:
         if probe.sends == "end of input":
             self.adapter.end_input()
         elif probe.sends == "unknown method":
-            self._expect_no_method("no_such_method")
+            self._send_unknown_method()
         else:
             self._send_unknown_members()
 
-    def _expect_no_method(self, method: str) -> None:
+    def _send_unknown_method(self) -> None:
         try:
-            self.adapter.request(method, {}, Any)
+            self.adapter.request("no_such_method", {}, Any)
         except Incident as incident:
             if incident.trouble != "no such method":
                 raise
         else:
-            raise Incident("error", f"the adapter answered the unknown method `{method}` with a result")
+            raise Incident("error", "the adapter answered the unknown method `no_such_method` with a result")
 
     def _send_unknown_members(self) -> None:
         methods = [method for method in SIMPLEST if method not in {*self.lacking, *self.given_up}]
