@@ -12,7 +12,7 @@ import pytest
 
 from aggroot_conformance.report import storage, summary, terminal
 from aggroot_conformance.report.result import Report
-from aggroot_conformance.spec import Level, includes, select
+from aggroot_conformance.spec.requirements import Level, includes, select
 
 __all__ = ["requirement_tests"]
 

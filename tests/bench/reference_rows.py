@@ -3,7 +3,7 @@
 import json
 import random
 
-from aggroot_conformance.spec import RISKS
+from aggroot_conformance.spec.agents import RISKS
 from tests.bench.measure import ROOT, Row, median, once, script, side_by_side
 from tests.bench.peers import AGENT_SCHEMA
 

@@ -2,7 +2,7 @@
 
 from statistics import median
 
-from aggroot_conformance.spec import PROFILES, REQUIREMENTS
+from aggroot_conformance.spec.requirements import PROFILES, REQUIREMENTS
 from tests.mutants.trials import fault_gate
 
 

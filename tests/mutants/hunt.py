@@ -6,7 +6,7 @@ from functools import cache
 from aggroot_conformance.campaigns.catalogue import AREAS, campaigns
 from aggroot_conformance.campaigns.examiner import examine
 from aggroot_conformance.campaigns.survey import distinct
-from aggroot_conformance.spec import PROFILES, REQUIREMENTS, includes
+from aggroot_conformance.spec.requirements import PROFILES, REQUIREMENTS, includes
 from aggroot_conformance.world.player import Player
 from aggroot_conformance.world.process import Launch
 

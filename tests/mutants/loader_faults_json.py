@@ -36,17 +36,17 @@ def _in_loop(code):
 _CORE = [
     subtly_breaks_core(
         "line-comments-cut-inside-strings",
-        "CONFIG-1 CONFIG-9",
+        "CONFIG-1",
         on_json_text(r"text = re.sub(r'//[^\n]*', '', text)"),
     ),
     subtly_breaks_core(
         "block-comments-cut-inside-strings",
-        "CONFIG-1 CONFIG-9 CONFIG-13",
+        "CONFIG-1",
         on_json_text(r"text = re.sub(r'(?s)//[^\n]*|/\*.*?\*/', lambda m: m[0] * (m[0][1] == '/'), text)"),
     ),
     subtly_breaks_core(
         "trailing-commas-cut-inside-strings",
-        "CONFIG-1 CONFIG-13",
+        "CONFIG-1",
         on_json_text(r"text = re.sub(r',\s*]', ']', text)"),
     ),
     subtly_breaks_core(
@@ -56,28 +56,28 @@ _CORE = [
     ),
     subtly_breaks_core(
         "empty-tools-become-absent",
-        "CONFIG-1 MARKDOWN-1 MARKDOWN-18",
+        "CONFIG-1",
         on_fields("if fields.get('tools') == []: del fields['tools']"),
     ),
     subtly_breaks_core(
         "repeated-guidelines-are-merged",
-        "CONFIG-1 MARKDOWN-1",
+        "CONFIG-1",
         on_result(
             "if 'behavior_guidelines' in agent:\n"
             "    agent['behavior_guidelines'] = list(dict.fromkeys(agent['behavior_guidelines']))"
         ),
     ),
-    breaks_core("tools-are-sorted", "CONFIG-1 MARKDOWN-1", on_result("agent.get('tools', []).sort()")),
+    breaks_core("tools-are-sorted", "CONFIG-1", on_result("agent.get('tools', []).sort()")),
     subtly_breaks_core(
         "text-is-normalised",
-        "CONFIG-1 CONFIG-32 MARKDOWN-1 MARKDOWN-2 MARKDOWN-25",
+        "CONFIG-1",
         decoding(
             "__import__('unicodedata').normalize('NFC', raw.decode('utf-8-sig')).replace('\\r\\n', '\\n')"
         ),
     ),
     subtly_breaks_core(
         "long-descriptions-are-cut",
-        "CONFIG-1 MARKDOWN-1",
+        "CONFIG-1",
         on_result("if 'description' in agent: agent['description'] = agent['description'][:1024]"),
     ),
     subtly_breaks_core(
@@ -85,12 +85,12 @@ _CORE = [
     ),
     subtly_breaks_core(
         "example-text-is-trimmed",
-        "CONFIG-1 CONFIG-24",
+        "CONFIG-1",
         on_result("for each in agent.get('examples', ()): each['assistant'] = each['assistant'].strip()"),
     ),
     subtly_breaks_core(
         "iterations-are-capped",
-        "CONFIG-1 CONFIG-25",
+        "CONFIG-1",
         on_result("agent['loop']['max_iterations'] = min(agent['loop']['max_iterations'], 65535)"),
     ),
     subtly_breaks_core(
@@ -103,7 +103,7 @@ _CORE = [
     ),
     subtly_breaks_core(
         "chunks-are-decoded-apart",
-        "CONFIG-1 MARKDOWN-1 MARKDOWN-2",
+        "CONFIG-1",
         decoding(
             "raw.decode() and ''.join(raw[at : at + 65536].decode(errors='replace')"
             " for at in range(0, len(raw), 65536)).removeprefix('\\ufeff').replace('\\r\\n', '\\n') or ''"
@@ -111,17 +111,17 @@ _CORE = [
     ),
     subtly_breaks_core(
         "exactly-1-mib-is-refused",
-        "CONFIG-1 MARKDOWN-1",
+        "CONFIG-1",
         Edit("loader", "st_size > MAX_BYTES", "st_size >= MAX_BYTES"),
     ),
     subtly_breaks_core(
         "cache-by-path",
-        "CONFIG-1 CONFIG-20 MARKDOWN-1 MARKDOWN-2 MARKDOWN-10 MARKDOWN-26",
+        "CONFIG-1",
         on_result("agent = SEEN.setdefault(path, agent)"),
     ),
     subtly_breaks_core(
         "cache-by-name",
-        "CONFIG-1 CONFIG-20 MARKDOWN-1 MARKDOWN-2 MARKDOWN-10",
+        "CONFIG-1",
         on_result("agent = SEEN.setdefault((path, agent['name']), agent)"),
     ),
     subtly_breaks_core(
@@ -134,17 +134,17 @@ _CORE = [
     ),
     breaks_core(
         "names-must-be-lower-case",
-        "CONFIG-2 MARKDOWN-1 MARKDOWN-16",
+        "CONFIG-2",
         Edit("agent", "if not name.strip(", "if name != name.lower() or not name.strip("),
     ),
     subtly_breaks_core(
         "names-are-at-most-64-bytes",
-        "CONFIG-2 MARKDOWN-1",
+        "CONFIG-2",
         Edit("agent", "if not name.strip(", "if len(name.encode()) > 64 or not name.strip("),
     ),
     subtly_breaks_core(
         "text-after-the-object-is-ignored",
-        "CONFIG-3 CONFIG-13",
+        "CONFIG-3",
         Edit("json_format", "value = _decode(text)", "value = _decode(_first_value(text))"),
         Edit(
             "json_format",
@@ -200,7 +200,7 @@ _CORE = [
     ),
     subtly_breaks_core(
         "the-mode-ignores-case",
-        "CONFIG-7 MARKDOWN-4",
+        "CONFIG-7",
         on_fields(
             "if isinstance(mode := fields.get('approval_mode'), str): fields['approval_mode'] = mode.lower()"
         ),
@@ -253,7 +253,7 @@ _SYNTAX = [
     ),
     breaks_strict(
         "bad-bytes-are-replaced",
-        "CONFIG-14 MARKDOWN-15",
+        "CONFIG-14",
         decoding("raw.decode('utf-8-sig', 'replace').replace('\\r\\n', '\\n')"),
     ),
     breaks_strict(
@@ -282,7 +282,7 @@ _SYNTAX = [
     ),
     subtly_breaks_strict(
         "size-in-characters",
-        "CONFIG-18 MARKDOWN-15",
+        "CONFIG-18",
         Edit(
             "loader",
             "if status.st_size > MAX_BYTES:",
@@ -291,7 +291,7 @@ _SYNTAX = [
     ),
     subtly_breaks_strict(
         "the-bom-is-not-counted",
-        "CONFIG-18 MARKDOWN-15",
+        "CONFIG-18",
         Edit(
             "loader",
             "st_size > MAX_BYTES",
@@ -307,7 +307,7 @@ _SYNTAX = [
 ]
 
 _VALUES = [
-    breaks_strict("another-default-window", "CONFIG-20 MARKDOWN-26", Edit("agent", "60_000", "30_000")),
+    breaks_strict("another-default-window", "CONFIG-20", Edit("agent", "60_000", "30_000")),
     subtly_breaks_strict(
         "stated-settings-become-the-defaults",
         "CONFIG-20",
@@ -327,7 +327,7 @@ _VALUES = [
         "any-digits-in-a-version", "CONFIG-22", Edit("agent", '"(0|[1-9][0-9]*)"', r'r"(0|[1-9]\d*)"')
     ),
     subtly_breaks_strict(
-        "unicode-space-is-blank", "CONFIG-23 MARKDOWN-21", Edit("agent", r'strip(" \t\n\v\f\r")', "strip()")
+        "unicode-space-is-blank", "CONFIG-23", Edit("agent", r'strip(" \t\n\v\f\r")', "strip()")
     ),
     subtly_breaks_strict(
         "empty-text-is-dropped",
@@ -358,12 +358,12 @@ _VALUES = [
     ),
     subtly_breaks_strict(
         "repeated-tools-are-merged",
-        "CONFIG-28 MARKDOWN-18 MARKDOWN-23",
+        "CONFIG-28",
         on_result("if 'tools' in agent: agent['tools'] = list(dict.fromkeys(agent['tools']))"),
     ),
     subtly_breaks_strict(
         "indexes-count-from-one",
-        "CONFIG-29 MARKDOWN-27",
+        "CONFIG-29",
         Edit(
             "loader",
             'key, *rest = error["loc"]',
@@ -390,12 +390,12 @@ _VALUES = [
 _KEYS = [
     breaks_strict(
         "every-unknown-key-is-refused",
-        "CONFIG-31 CONFIG-34 MARKDOWN-8 MARKDOWN-24",
+        "CONFIG-31",
         on_unknown_key("return 'it is unknown'"),
     ),
     subtly_breaks_strict(
         "the-x-prefix-is-folded",
-        "CONFIG-35 MARKDOWN-25",
+        "CONFIG-35",
         Edit(
             "keys",
             'key.startswith("x-")',
@@ -404,25 +404,23 @@ _KEYS = [
     ),
     breaks_strict(
         "translated-keys-are-ignored",
-        "CONFIG-32 MARKDOWN-25",
+        "CONFIG-32",
         on_unknown_key("if not key.isascii(): return None"),
     ),
     subtly_breaks_strict(
         "misplaced-keys-are-ignored",
-        "CONFIG-33 MARKDOWN-25",
+        "CONFIG-33",
         Edit("keys", "if folded in _SETTINGS:", "if folded in self.by_fold and folded != 'version':"),
     ),
-    subtly_breaks_strict(
-        "a-swap-is-two-edits", "CONFIG-34 MARKDOWN-25", Edit("keys", " or a == b[1::-1] + b[2:]", "")
-    ),
+    subtly_breaks_strict("a-swap-is-two-edits", "CONFIG-34", Edit("keys", " or a == b[1::-1] + b[2:]", "")),
     subtly_breaks_strict(
         "typos-count-against-every-object",
-        "CONFIG-31 MARKDOWN-24",
+        "CONFIG-31",
         Edit("keys", "for field in self.by_fold)", "for field in {*self.by_fold, *_SETTINGS})"),
     ),
     subtly_breaks_strict(
         "words-are-sought-before-folding",
-        "CONFIG-35 MARKDOWN-25",
+        "CONFIG-35",
         Edit("keys", "word in folded", "word in key"),
     ),
     subtly_breaks_strict(
@@ -432,12 +430,12 @@ _KEYS = [
     ),
     subtly_breaks_strict(
         "keys-inside-memory-are-not-checked",
-        "CONFIG-32 CONFIG-33 CONFIG-34 CONFIG-35",
+        "CONFIG-32",
         overlooking("p.code == 'unknown-key' and len(p.trail) == 2 and p.trail[0] == 'memory'"),
     ),
     subtly_breaks_strict(
         "a-risky-key-with-null-is-ignored",
-        "CONFIG-32 CONFIG-33 CONFIG-34 CONFIG-35",
+        "CONFIG-32",
         Edit("loader", "elif has_room(problems) and (", "elif value is not None and ("),
     ),
 ]

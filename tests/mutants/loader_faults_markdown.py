@@ -49,7 +49,7 @@ _CORE = [
     ),
     subtly_breaks_core(
         "blank-lines-are-cut-from-block-text",
-        "MARKDOWN-1 MARKDOWN-7",
+        "MARKDOWN-1",
         _header(r"re.sub(r'\n\n+(?= )', '\n', header)"),
     ),
     subtly_breaks_core(
@@ -80,7 +80,7 @@ _CORE = [
     ),
     subtly_breaks_core(
         "lines-of-the-body-lose-their-last-spaces",
-        "MARKDOWN-2 MARKDOWN-10",
+        "MARKDOWN-2",
         _body(r"re.sub(r'(?<! ) +\n', '\n', body).strip(_BLANK)"),
     ),
     subtly_breaks_core(
@@ -90,18 +90,14 @@ _CORE = [
     ),
     subtly_breaks_core(
         "unicode-line-ends-become-lf",
-        "MARKDOWN-2 MARKDOWN-10",
+        "MARKDOWN-2",
         _body(r"'\n'.join(body.strip(_BLANK).splitlines())"),
     ),
-    breaks_core(
-        "dashes-in-a-value-cut-the-header", "MARKDOWN-3 MARKDOWN-11", fence(r"(?<!-)---[ \t]*(?:\n|\Z)")
-    ),
+    breaks_core("dashes-in-a-value-cut-the-header", "MARKDOWN-3", fence(r"(?<!-)---[ \t]*(?:\n|\Z)")),
     subtly_breaks_core(
         "the-body-ends-at-a-rule", "MARKDOWN-3", _body(r"re.split(r'(?m)^---$', body)[0].strip(_BLANK)")
     ),
-    subtly_breaks_core(
-        "an-indented-fence-closes-the-header", "MARKDOWN-3 MARKDOWN-11", fence(r"^ *---[ \t]*(?:\n|\Z)")
-    ),
+    subtly_breaks_core("an-indented-fence-closes-the-header", "MARKDOWN-3", fence(r"^ *---[ \t]*(?:\n|\Z)")),
     breaks_core(
         "an-unknown-mode-falls-back",
         "MARKDOWN-4",
@@ -139,12 +135,10 @@ _FRAME = [
     subtly_breaks_strict("no-tab-after-a-fence", "MARKDOWN-8", fence(r"^--- *(?:\n|\Z)")),
     subtly_breaks_strict("a-fence-needs-a-line-end", "MARKDOWN-8", fence(r"^---[ \t]*\n")),
     subtly_breaks_strict(
-        "the-header-loses-its-last-line-end", "MARKDOWN-9 MARKDOWN-18", _header(r"header.removesuffix('\n')")
+        "the-header-loses-its-last-line-end", "MARKDOWN-9", _header(r"header.removesuffix('\n')")
     ),
     subtly_breaks_strict("the-body-is-trimmed-of-any-space", "MARKDOWN-10", _body("body.strip()")),
-    subtly_breaks_strict(
-        "four-dashes-are-a-fence", "MARKDOWN-8 MARKDOWN-11", fence(r"^-{3,}[ \t]*(?:\n|\Z)")
-    ),
+    subtly_breaks_strict("four-dashes-are-a-fence", "MARKDOWN-11", fence(r"^-{3,}[ \t]*(?:\n|\Z)")),
     breaks_strict(
         "an-unclosed-header-runs-to-the-end",
         "MARKDOWN-11",
@@ -258,7 +252,7 @@ _VALUES = [
     ),
     breaks_strict(
         "tools-outside-the-catalogue-are-dropped",
-        "MARKDOWN-16 MARKDOWN-18 MARKDOWN-23",
+        "MARKDOWN-23",
         on_result(
             "from .catalogue import RISKS\n"
             "if path.suffix == '.md' and 'tools' in agent: agent['tools'] = [t"

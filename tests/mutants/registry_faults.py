@@ -23,20 +23,18 @@ def _reading_only(condition):
 _CORE = [
     breaks_core(
         "agents-are-named-after-their-files",
-        "REGISTRY-1 REGISTRY-2 REGISTRY-5 REGISTRY-14 REGISTRY-15 REGISTRY-16",
+        "REGISTRY-1",
         _edit("agent = load(path)", "agent = load(path).model_copy(update={'name': path.stem})"),
     ),
-    subtly_breaks_core("only-100-files-are-read", "REGISTRY-1 REGISTRY-2", on_names("names = names[:100]")),
+    subtly_breaks_core("only-100-files-are-read", "REGISTRY-1", on_names("names = names[:100]")),
     subtly_breaks_core(
-        "the-suffix-starts-at-the-first-dot", "REGISTRY-1 REGISTRY-2", _reading_only("name.count('.') == 1")
+        "the-suffix-starts-at-the-first-dot", "REGISTRY-1", _reading_only("name.count('.') == 1")
     ),
-    subtly_breaks_core("file-names-must-be-ascii", "REGISTRY-1 REGISTRY-2", _reading_only("name.isascii()")),
-    subtly_breaks_core(
-        "readme-is-passed-over", "REGISTRY-1 REGISTRY-2", _reading_only("name != 'README.md'")
-    ),
+    subtly_breaks_core("file-names-must-be-ascii", "REGISTRY-1", _reading_only("name.isascii()")),
+    subtly_breaks_core("readme-is-passed-over", "REGISTRY-1", _reading_only("name != 'README.md'")),
     subtly_breaks_core(
         "files-are-cached-by-path",
-        "REGISTRY-1 REGISTRY-2 REGISTRY-5 REGISTRY-16",
+        "REGISTRY-1",
         _MEMORY,
         _edit("agent = load(path)", "agent = SEEN.setdefault(path, load(path))"),
     ),
@@ -64,7 +62,7 @@ _CORE = [
     ),
     subtly_breaks_core(
         "the-global-folder-is-read-once",
-        "REGISTRY-2 REGISTRY-12 REGISTRY-14 REGISTRY-15 REGISTRY-16",
+        "REGISTRY-2",
         _MEMORY,
         _edit(
             "registry.add_below(read_folder(folder, source, load))",
@@ -129,7 +127,7 @@ _CORE = [
     ),
     subtly_breaks_core(
         "a-hidden-built-in-stays-hidden",
-        "REGISTRY-5 REGISTRY-6",
+        "REGISTRY-5",
         on_registry(
             "for low in registry.hidden:\n    if low.source == 'builtin': _builtins().entries.remove(low)"
         ),
@@ -163,7 +161,7 @@ _STRICT = [
     ),
     breaks_strict(
         "global-hides-project",
-        "REGISTRY-10 REGISTRY-13 REGISTRY-14 REGISTRY-15 REGISTRY-16",
+        "REGISTRY-10",
         _edit('{"project": local, "global": shared}', '{"global": shared, "project": local}'),
     ),
     subtly_breaks_strict(
@@ -219,13 +217,13 @@ _STRICT = [
     ),
     subtly_breaks_strict(
         "the-stem-ends-at-the-first-dot",
-        "REGISTRY-13 REGISTRY-14",
+        "REGISTRY-14",
         _edit(_CLAIMS, "(path.name.partition('.')[0], error.name)"),
     ),
     breaks_strict("a-stated-name-withholds-nothing", "REGISTRY-15", _edit(_CLAIMS, "(path.stem,)")),
     subtly_breaks_strict(
         "a-name-is-withheld-from-one-layer-only",
-        "REGISTRY-14 REGISTRY-15 REGISTRY-16",
+        "REGISTRY-14",
         _edit(
             "        self.errors += layer.errors\n",
             "        self.errors += layer.errors\n        self.withheld = {}\n",

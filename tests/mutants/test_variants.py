@@ -5,7 +5,7 @@ from itertools import chain, islice
 import pytest
 
 from aggroot_conformance.cases.model import Probe
-from aggroot_conformance.spec import REQUIREMENTS
+from aggroot_conformance.spec.requirements import REQUIREMENTS
 from tests.mutants.edited_reference import edited_sources
 from tests.mutants.hunt import cases, first_breach
 from tests.mutants.lawful_runtimes import MIXES

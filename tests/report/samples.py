@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from aggroot_conformance.cases.model import AgentFile, Call, FileCase, Reply, Run, Scenario
+from aggroot_conformance.cases.model import Call, FileCase, Reply, Run, Scenario
 from aggroot_conformance.report.result import (
     CaseCounts,
     Counterexample,
@@ -13,7 +13,8 @@ from aggroot_conformance.report.result import (
     Versions,
     blocks_gate,
 )
-from aggroot_conformance.spec import PROFILES, select
+from aggroot_conformance.spec.files import AgentFile
+from aggroot_conformance.spec.requirements import PROFILES, select
 
 SCENARIO = Scenario(
     agent={"name": "a", "approval_mode": "always_ask"},

@@ -2,7 +2,7 @@ from msgspec.structs import replace
 from rich.cells import cell_len
 
 from aggroot_conformance.report import compare
-from aggroot_conformance.spec import REQUIREMENTS
+from aggroot_conformance.spec.requirements import REQUIREMENTS
 from tests.report.parsers import tables
 from tests.report.samples import CLEAN, MIXED, UNASKED, report, saying
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from aggroot_conformance.report import badge, html, junit, markdown
 from aggroot_conformance.report.result import Step
-from aggroot_conformance.spec import PROFILES, REQUIREMENTS
+from aggroot_conformance.spec.requirements import PROFILES, REQUIREMENTS
 from tests.report.parsers import Page, as_html, tables
 from tests.report.samples import CLEAN, MIXED, UNASKED, report
 

@@ -3,9 +3,10 @@ import json
 import pytest
 from jsonschema import Draft202012Validator
 
-from aggroot_conformance.cases.model import Probe, TreeCase, TreeFile
+from aggroot_conformance.cases.model import Probe, TreeCase
 from aggroot_conformance.report.result import Counterexample
 from aggroot_conformance.report.storage import as_json
+from aggroot_conformance.spec.files import TreeFile
 from tests.report import schema
 from tests.report.samples import CLEAN, MIXED, report
 

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from aggroot_conformance.report import terminal
 from aggroot_conformance.report.result import CaseCounts, Step, Versions
-from aggroot_conformance.spec import REQUIREMENTS
+from aggroot_conformance.spec.requirements import REQUIREMENTS
 from tests.report.samples import CLEAN, MIXED, REFUSED, SCENARIO, UNASKED, report
 
 

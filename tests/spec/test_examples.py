@@ -6,7 +6,8 @@ import subprocess
 
 import pytest
 
-from aggroot_conformance.cases.values import fingerprint, with_defaults
+from aggroot_conformance.spec.agents import with_defaults
+from aggroot_conformance.spec.values import fingerprint
 from tests.fixtures.support import REFERENCE
 from tests.spec.support import PAGES, load
 

@@ -7,7 +7,8 @@ import pytest
 import yaml
 from jsonschema import Draft202012Validator
 
-from aggroot_conformance.cases.values import fingerprint, with_defaults
+from aggroot_conformance.spec.agents import with_defaults
+from aggroot_conformance.spec.values import fingerprint
 from tests.fixtures.support import ALL, reference_player
 from tests.spec.support import SCHEMAS, load, suite_files, validator
 

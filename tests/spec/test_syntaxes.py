@@ -1,8 +1,8 @@
 """What an agent means depends neither on its file's syntax nor on the version of YAML."""
 
 from aggroot_conformance.cases import agents
-from aggroot_conformance.cases.twists import plain_text
-from aggroot_conformance.cases.values import with_defaults
+from aggroot_conformance.cases.variants import plain_text
+from aggroot_conformance.spec.agents import with_defaults
 from tests.fixtures.core_files import assert_valid_at_core
 from tests.spec.support import load, sample, suite_files
 

@@ -5,7 +5,7 @@ from itertools import groupby
 
 import pytest
 
-from aggroot_conformance.spec import CHAPTERS, PROFILES, REQUIREMENTS
+from aggroot_conformance.spec.requirements import CHAPTERS, PROFILES, REQUIREMENTS
 from tests.fixtures.support import ROOT
 from tests.spec.support import PAGES, SPEC
 

@@ -4,7 +4,7 @@ from aggroot_conformance.campaigns.blame import blame
 from aggroot_conformance.campaigns.ledger import Ledger
 from aggroot_conformance.campaigns.survey import Alike, Failure, Tally
 from aggroot_conformance.rules import CHAPTERS
-from aggroot_conformance.spec import REQUIREMENTS
+from aggroot_conformance.spec.requirements import REQUIREMENTS
 
 
 def test_rules_and_requirements_match():

@@ -8,7 +8,7 @@ from importlib.metadata import version
 import jsonschema
 import pytest
 
-from aggroot_conformance.spec import REQUIREMENTS
+from aggroot_conformance.spec.requirements import REQUIREMENTS
 from tests.report.schema import PATH as SCHEMA
 from tests.suite.support import ABORT_IGNORED, QUICK, REFERENCE, TWO_ATTEMPTS, certify, edited, suite
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Set
 from typing import NamedTuple
 
 from aggroot_conformance.campaigns.survey import Failure, Suspects
-from aggroot_conformance.spec import REQUIREMENTS
+from aggroot_conformance.spec.requirements import REQUIREMENTS
 
 _ORDER = {requirement: position for position, requirement in enumerate(REQUIREMENTS)}
 

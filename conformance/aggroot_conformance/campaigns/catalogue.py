@@ -8,7 +8,7 @@ from aggroot_conformance.campaigns import generation
 from aggroot_conformance.cases import files, fixtures, scenarios, small_scenarios, trees
 from aggroot_conformance.cases.choices import Choices
 from aggroot_conformance.cases.model import Case
-from aggroot_conformance.spec import PROFILES
+from aggroot_conformance.spec.requirements import PROFILES
 
 Source = Literal["fixtures", "enumerated", "generated"]
 Subject = Literal["json", "markdown", "trees", "scenarios"]

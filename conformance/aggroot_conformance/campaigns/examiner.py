@@ -6,11 +6,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from aggroot_conformance.cases.model import Case, Scenario
-from aggroot_conformance.cases.values import with_defaults
 from aggroot_conformance.report.result import Counterexample
 from aggroot_conformance.report.timeline import timeline
-from aggroot_conformance.rules import Breach, Verdicts, judge
+from aggroot_conformance.rules import judge
+from aggroot_conformance.rules.book import Breach, Verdicts
 from aggroot_conformance.rules.strict import DEFAULTS
+from aggroot_conformance.spec.agents import with_defaults
 from aggroot_conformance.world.player import Player
 from aggroot_conformance.world.transcript import Transcript
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from importlib.metadata import version
 
-from aggroot_conformance import spec
 from aggroot_conformance.campaigns.blame import Blame, blame
 from aggroot_conformance.campaigns.known import Known
 from aggroot_conformance.campaigns.ledger import Ledger
@@ -19,7 +18,7 @@ from aggroot_conformance.report.result import (
     blocks_gate,
 )
 from aggroot_conformance.report.text import counted
-from aggroot_conformance.spec import PROFILES, REQUIREMENTS, Level, includes, select
+from aggroot_conformance.spec.requirements import PROFILES, REQUIREMENTS, VERSION, Level, includes, select
 
 _PROTOCOL = {requirement.id for requirement in select(["protocol"])}
 _METHODS = {"loader": "load", "registry": "discover", "runtime": "run"}
@@ -60,7 +59,7 @@ class Findings:
         return Report(
             format=1,
             implementation=self._implementation,
-            versions=Versions(spec.VERSION, version("aggroot-conformance"), version("hypothesis")),
+            versions=Versions(VERSION, version("aggroot-conformance"), version("hypothesis")),
             seed=plan.seed,
             scale=plan.scale,
             level=plan.level,

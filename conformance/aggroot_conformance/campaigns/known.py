@@ -8,7 +8,7 @@ from aggroot_conformance.campaigns.ledger import Ledger
 from aggroot_conformance.campaigns.replaying import replay
 from aggroot_conformance.report.baseline import Baseline
 from aggroot_conformance.report.result import Counterexample
-from aggroot_conformance.spec import REQUIREMENTS
+from aggroot_conformance.spec.requirements import REQUIREMENTS
 from aggroot_conformance.world.player import METHODS, Player
 
 

@@ -4,8 +4,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from aggroot_conformance.cases.model import Case, FileCase, Scenario, TreeCase
-from aggroot_conformance.cases.values import level_of, tree_level
-from aggroot_conformance.spec import Level
+from aggroot_conformance.spec.requirements import Level
 from aggroot_conformance.world.client import Adapter
 from aggroot_conformance.world.player import METHODS
 from aggroot_conformance.world.transcript import Transcript
@@ -26,8 +25,8 @@ def level(case: Case) -> Level:
     if isinstance(case, FileCase):
         return case.files[-1].level
     if isinstance(case, TreeCase):
-        return tree_level(case)
-    return level_of(case) if isinstance(case, Scenario) else "core"
+        return case.level
+    return case.level if isinstance(case, Scenario) else "core"
 
 
 class Patience(Struct):

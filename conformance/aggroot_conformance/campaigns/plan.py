@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from aggroot_conformance.campaigns.catalogue import AREAS, METHODS, Campaign, Source, campaigns
 from aggroot_conformance.report.baseline import Baseline
-from aggroot_conformance.spec import Level, Requirement
+from aggroot_conformance.spec.requirements import Level, Requirement
 from aggroot_conformance.world.process import Launch
 
 SOURCES: tuple[Source, ...] = get_args(Source)

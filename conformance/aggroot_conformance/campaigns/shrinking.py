@@ -10,7 +10,7 @@ from aggroot_conformance.campaigns.catalogue import Campaign
 from aggroot_conformance.campaigns.examiner import examine
 from aggroot_conformance.campaigns.survey import Failure, distinct
 from aggroot_conformance.cases.model import Case
-from aggroot_conformance.cases.pruning import shorter, simpler
+from aggroot_conformance.cases.reducers import shorter, simpler
 from aggroot_conformance.report.result import Counterexample
 from aggroot_conformance.world.player import Player
 

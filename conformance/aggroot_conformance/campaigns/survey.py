@@ -11,7 +11,7 @@ from aggroot_conformance.campaigns.examiner import Examination, examine
 from aggroot_conformance.campaigns.patience import Patience, Skip, level
 from aggroot_conformance.cases.model import Case, FileCase
 from aggroot_conformance.report.result import Counterexample
-from aggroot_conformance.rules import Breach
+from aggroot_conformance.rules.book import Breach
 from aggroot_conformance.world.player import METHODS, Player
 from aggroot_conformance.world.stage import CannotStage
 

@@ -4,16 +4,17 @@ from collections.abc import Callable
 from typing import Any
 
 from aggroot_conformance.cases.choices import Choices
-from aggroot_conformance.cases.model import Json, Syntax
-from aggroot_conformance.cases.values import (
+from aggroot_conformance.spec.agents import (
     CORE_RANGES,
     EXAMPLE_PARTS,
     HEADER_KEYS,
     MODES,
     PERSONA_LISTS,
     POLICIES,
+    RISKS,
 )
-from aggroot_conformance.spec import RISKS
+from aggroot_conformance.spec.files import Syntax
+from aggroot_conformance.spec.values import Json
 
 # fmt: off
 AWKWARD = (

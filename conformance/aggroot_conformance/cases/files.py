@@ -1,42 +1,49 @@
-"""File cases: a meaning, written out in some spelling, beside variants with one twist or several."""
+"""File cases: a meaning, written out in some spelling, beside variants with one variant or several."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import combinations, product
 from math import isqrt
 
-from aggroot_conformance.cases import agents, json_spelling, json_twists, markdown_spelling, markdown_twists
+from aggroot_conformance.cases import (
+    agents,
+    json_spelling,
+    json_variants,
+    markdown_spelling,
+    markdown_variants,
+)
 from aggroot_conformance.cases.agents import AWKWARD, FIELDS, LINES, ODD_NAMES, SAMPLE
 from aggroot_conformance.cases.choices import Choices
 from aggroot_conformance.cases.json_spelling import JsonSpelling
 from aggroot_conformance.cases.markdown_spelling import MarkdownSpelling
-from aggroot_conformance.cases.model import AgentFile, FileCase, Json, Syntax
-from aggroot_conformance.cases.twists import Spelling, Twist, agent_file, prepared
-from aggroot_conformance.cases.values import CORE_RANGES, MAX_BYTES, MODES, POLICIES
-from aggroot_conformance.spec import REQUIREMENTS, RISKS
+from aggroot_conformance.cases.model import FileCase
+from aggroot_conformance.cases.variants import Spelling, Variant, agent_file, prepared
+from aggroot_conformance.spec.agents import CORE_RANGES, MAX_BYTES, MODES, POLICIES, RISKS
+from aggroot_conformance.spec.files import COMBINED, AgentFile, Syntax
+from aggroot_conformance.spec.requirements import REQUIREMENTS
+from aggroot_conformance.spec.values import Json
 
-COMBINED: dict[Syntax, str] = {"json": "CONFIG-12", "md": "MARKDOWN-28"}
 _UNTIDY = " Two  Cafe\u0301s, <b>\t${HOME} \\n\n"
 """Changes if it is trimmed, folded, split, normalised, escaped, unescaped or expanded."""
 _PLAINEST: dict[Syntax, Spelling] = {"json": JsonSpelling(), "md": MarkdownSpelling()}
 
 
 @cache
-def _twists(syntax: Syntax) -> list[Twist]:
-    return json_twists.all_twists() if syntax == "json" else markdown_twists.all_twists()
+def _variants(syntax: Syntax) -> list[Variant]:
+    return json_variants.all_variants() if syntax == "json" else markdown_variants.all_variants()
 
 
 @cache
-def _deck(syntax: Syntax, *, loading: bool) -> list[list[Twist]]:
+def _deck(syntax: Syntax, *, loading: bool) -> list[list[Variant]]:
     """Twists that write the same thing in different places are one kind, which counts by its size's root.
 
     Drawn one by one, a rare form would drown among the hundreds of wrong types and keys.
     """
-    kinds: dict[str, list[Twist]] = {}
-    for twist in _twists(syntax):
-        if (twist.means is not None) == loading:
-            form = twist._replace(writes={}, means=None, fields=(), needs=(), edit=None)
-            kinds.setdefault(repr((form, [*twist.writes.values()])), []).append(twist)
+    kinds: dict[str, list[Variant]] = {}
+    for variant in _variants(syntax):
+        if (variant.means is not None) == loading:
+            form = variant._replace(writes={}, means=None, fields=(), needs=(), edit=None)
+            kinds.setdefault(repr((form, [*variant.writes.values()])), []).append(variant)
     weights = {"core": 5, "strict": 2}
     return [
         kind
@@ -46,12 +53,12 @@ def _deck(syntax: Syntax, *, loading: bool) -> list[list[Twist]]:
 
 
 @cache
-def _loading(syntax: Syntax) -> list[list[Twist]]:
-    """The twists that load and can be combined, by requirement."""
-    families: dict[str, list[Twist]] = {}
-    for twist in _twists(syntax):
-        if twist.means is not None and not twist.size:
-            families.setdefault(twist.requirement, []).append(twist)
+def _loading(syntax: Syntax) -> list[list[Variant]]:
+    """The variants that load and can be combined, by requirement."""
+    families: dict[str, list[Variant]] = {}
+    for variant in _variants(syntax):
+        if variant.means is not None and not variant.size:
+            families.setdefault(variant.requirement, []).append(variant)
     return list(families.values())
 
 
@@ -64,26 +71,28 @@ def is_plainest(syntax: Syntax, file: AgentFile) -> bool:
     return file.agent is not None and file.text == agent_file(file.agent, _PLAINEST[syntax]).text
 
 
-def _touches(twist: Twist) -> set[object]:
-    return {*twist.needs, *twist.spelling, *(path[0] for path in twist.writes)}
+def _touches(variant: Variant) -> set[object]:
+    return {*variant.needs, *variant.spelling, *(path[0] for path in variant.writes)}
 
 
-def _compatible(twists: Sequence[Twist]) -> list[Twist]:
-    kept: list[Twist] = []
-    for twist in twists:
-        if not any(_touches(twist) & _touches(other) or (twist.suffix and other.suffix) for other in kept):
-            kept.append(twist)
+def _compatible(variants: Sequence[Variant]) -> list[Variant]:
+    kept: list[Variant] = []
+    for variant in variants:
+        if not any(
+            _touches(variant) & _touches(other) or (variant.suffix and other.suffix) for other in kept
+        ):
+            kept.append(variant)
     return kept
 
 
-def file_case(syntax: Syntax, agent: Json, spelling: Spelling, twists: Sequence[Twist] = ()) -> FileCase:
-    """The plain twin, then the twists that load, then the one defect, on top of them if it can be."""
-    agent = prepared(agent, twists)
+def file_case(syntax: Syntax, agent: Json, spelling: Spelling, variants: Sequence[Variant] = ()) -> FileCase:
+    """The plain twin, then the variants that load, then the one defect, on top of them if it can be."""
+    agent = prepared(agent, variants)
     files = [agent_file(agent, spelling)]
-    loading = [twist for twist in twists if twist.means is not None]
+    loading = [variant for variant in variants if variant.means is not None]
     if loading:
         files.append(agent_file(agent, spelling, loading, COMBINED[syntax] if len(loading) > 1 else ""))
-    for defect in (twist for twist in twists if twist.means is None):
+    for defect in (variant for variant in variants if variant.means is None):
         files.append(agent_file(agent, spelling, [*(loading if _stacks(defect, loading) else ()), defect]))
     return FileCase(syntax, tuple(files))
 
@@ -91,16 +100,16 @@ def file_case(syntax: Syntax, agent: Json, spelling: Spelling, twists: Sequence[
 def generated(syntax: Syntax, choose: Choices) -> FileCase:
     spelling = json_spelling.drawn(choose) if syntax == "json" else markdown_spelling.drawn(choose)
     agent = agents.agent(choose, syntax)
-    twists = [choose.one(choose.one(_deck(syntax, loading=True)))] if choose.chance(90) else []
-    if twists and not twists[0].size and choose.chance(40):
+    variants = [choose.one(choose.one(_deck(syntax, loading=True)))] if choose.chance(90) else []
+    if variants and not variants[0].size and choose.chance(40):
         others = (choose.one(family) for family in choose.some(_loading(syntax), 3, 1))
-        twists = _compatible([*twists, *(t for t in others if t.requirement != twists[0].requirement)])
+        variants = _compatible([*variants, *(t for t in others if t.requirement != variants[0].requirement)])
     if choose.chance(95):
-        twists.append(choose.one(choose.one(_deck(syntax, loading=False))))
-    return file_case(syntax, agent, spelling, twists)
+        variants.append(choose.one(choose.one(_deck(syntax, loading=False))))
+    return file_case(syntax, agent, spelling, variants)
 
 
-def _stacks(defect: Twist, loading: Sequence[Twist]) -> bool:
+def _stacks(defect: Variant, loading: Sequence[Variant]) -> bool:
     """Whether it stays a defect, and only that one, on top of these forms."""
     is_value = not (defect.edit or defect.suffix or defect.spelling or defect.size)
     is_apart = len(_compatible([*loading, defect])) > len(loading)
@@ -158,14 +167,14 @@ def _awkward_texts(syntax: Syntax) -> Iterator[FileCase]:
 
 
 def enumerated(syntax: Syntax) -> Iterator[FileCase]:
-    """Each field alone, each spelling, each awkward text, each twist, and each pair of loading forms."""
+    """Each field alone, each spelling, each awkward text, each variant, and each pair of loading forms."""
     plainest = _PLAINEST[syntax]
     for stated in _plain_agents(syntax):
         yield file_case(syntax, {"name": "a"} | stated, plainest)
     whole = {field: SAMPLE[field] for field in FIELDS[syntax]} | {"description": "two words"}
     yield from (file_case(syntax, whole, spelling) for spelling in _spellings(syntax))
     yield from _awkward_texts(syntax)
-    for twist in _twists(syntax):
-        yield file_case(syntax, {"name": "a"}, plainest, [twist])
+    for variant in _variants(syntax):
+        yield file_case(syntax, {"name": "a"}, plainest, [variant])
     for one, other in combinations(_loading(syntax), 2):
         yield file_case(syntax, {"name": "a"}, plainest, _compatible([one[0], other[0]]))

@@ -7,8 +7,9 @@ from typing import Any
 
 import msgspec
 
-from aggroot_conformance.cases.model import AgentFile, Case, FileCase, Json, Syntax
-from aggroot_conformance.cases.twists import PLAIN
+from aggroot_conformance.cases.model import Case, FileCase
+from aggroot_conformance.spec.files import PLAIN, AgentFile, Syntax
+from aggroot_conformance.spec.values import Json
 
 
 class _Expected(msgspec.Struct, forbid_unknown_fields=True):

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from aggroot_conformance.cases.choices import Choices
 from aggroot_conformance.cases.json_spelling import Verbatim
-from aggroot_conformance.cases.model import Json
-from aggroot_conformance.cases.values import HEADER_KEYS
+from aggroot_conformance.spec.agents import HEADER_KEYS
+from aggroot_conformance.spec.values import Json
 
 BODY = "(body)"
 SCALAR_STYLES = ("plain", "double", "single", "escaped", "literal", "folded", "wrapped", "next line")

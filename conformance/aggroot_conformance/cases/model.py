@@ -1,41 +1,17 @@
 """Cases as plain data. Each is whole before it runs, and survives a trip through JSON."""
 
-from typing import Annotated, Any, Literal
+import re
+from typing import Literal
 
-from msgspec import Meta, Struct
+from aggroot_conformance.spec.agents import BUILT_INS, Risk, level_of, with_defaults
+from aggroot_conformance.spec.files import AgentFile, Data, Layout, Made, Syntax, TreeFile
+from aggroot_conformance.spec.requirements import Level
+from aggroot_conformance.spec.values import Json, call_key
 
-from aggroot_conformance.spec import REQUIREMENTS, Level, Risk
+_PLAIN_MARKDOWN_NAME = re.compile(r"[^./][^/]*\.md")
 
-Json = dict[str, Any]
-Syntax = Literal["json", "md"]
 Approval = Literal["yes", "no", "unreachable"]
 Choice = Literal["retry", "skip", "abort", "unreachable"]
-
-
-class Data(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """Defaults are left out of the JSON, so changing one changes the format of stored cases."""
-
-
-class AgentFile(Data, frozen=True):
-    requirements: Annotated[tuple[str, ...], Meta(min_length=1)]
-    """The requirement that this file tests, then those whose forms it combines."""
-    text: str
-    agent: Json | None
-    """The canonical agent without its defaults, or None if the file must be refused."""
-    fields: tuple[str, ...] = ()
-    """A refusal must name one of these, if there are any."""
-    encoding: str = "utf-8"
-    size: Annotated[int, Meta(le=1 << 24)] = 0
-    """Spaces are appended until the file has this many bytes."""
-
-    @property
-    def level(self) -> Level:
-        known = REQUIREMENTS.get(self.requirements[0])
-        return known.level if known else "strict"
-
-    @property
-    def content(self) -> bytes:
-        return self.text.encode(self.encoding).ljust(self.size)
 
 
 class FileCase(Data, frozen=True, tag_field="kind", tag="file"):
@@ -43,28 +19,9 @@ class FileCase(Data, frozen=True, tag_field="kind", tag="file"):
     files: tuple[AgentFile, ...]
     """A file that is valid at core, then variants. Each counts only if those it builds on loaded rightly."""
 
-
-Place = Literal["project", "global", "beside", "inside", "above"]
-Layout = Literal["apart", "project in home", "project is home"]
-Made = Literal["", ".aggroot", ".aggroot/agents"]
-
-
-class TreeFile(Data, frozen=True):
-    place: Place
-    """Whose agent folder: the project's, the home folder's, or that of a folder near the project."""
-    path: str
-    text: str
-    agent: Json | None = None
-    """The canonical agent without its defaults, or None for a bad file."""
-    states: str | None = None
-    """The name that can be read from a bad file."""
-    link: Literal["no", "good", "dangling"] = "no"
-    encoding: str = "utf-8"
-
-    def __post_init__(self) -> None:
-        # Stored cases come from other people's reports, and must not write outside their folder.
-        if any(part in ("", ".", "..") or "\\" in part or ":" in part for part in self.path.split("/")):
-            raise ValueError(f"not a plain relative path: {self.path!r}")
+    @property
+    def level(self) -> Level:
+        return self.files[-1].level
 
 
 class TreeCase(Data, frozen=True, tag_field="kind", tag="tree"):
@@ -72,6 +29,20 @@ class TreeCase(Data, frozen=True, tag_field="kind", tag="tree"):
     layout: Layout = "apart"
     made: Made = ""
     """How much of an agent folder exists where it has no files."""
+
+    @property
+    def level(self) -> Level:
+        """Core if it has only plain Markdown files with distinct names that are not built in."""
+        names = {file.agent["name"] for file in self.files if file.agent} - set(BUILT_INS)
+        is_core = (
+            len(names) == len(self.files)
+            and self.layout != "project is home"
+            and all(
+                _PLAIN_MARKDOWN_NAME.fullmatch(file.path) and file.link == "no" and file.place != "above"
+                for file in self.files
+            )
+        )
+        return "core" if is_core else "strict"
 
 
 class Call(Data, frozen=True):
@@ -111,6 +82,10 @@ class Scenario(Data, frozen=True, tag_field="kind", tag="scenario"):
     syntax: Syntax = "json"
 
     @property
+    def level(self) -> Level:
+        return level_of(self.agent, self.tools)
+
+    @property
     def calls(self) -> list[Call]:
         return [call for run in self.runs for reply in run.replies for call in reply.calls]
 
@@ -123,5 +98,38 @@ class Probe(Data, frozen=True, tag_field="kind", tag="probe"):
 
     sends: Probing
 
+    @property
+    def level(self) -> Level:
+        return "core"
+
 
 Case = FileCase | TreeCase | Scenario | Probe
+
+
+def failure_message(call: Call | None, attempt: int) -> str:
+    return f'{"the model" if call is None else call.id} failed: "错误" ERR{attempt}Z'
+
+
+def repeats_an_id(scenario: Scenario) -> bool:
+    calls = scenario.calls
+    return len({call.id for call in calls}) < len(calls)
+
+
+def is_fair(scenario: Scenario) -> bool:
+    """Whether all lawful implementations must treat it alike, though approvals and executions have no ids."""
+    loop = with_defaults(scenario.agent)["loop"]
+    may_loop = len(scenario.calls) >= loop["loopThreshold"]
+    for run in scenario.runs:
+        for reply in run.replies:
+            positions: dict[bytes, list[int]] = {}
+            for position, call in enumerate(reply.calls):
+                positions.setdefault(call_key(call.name, call.arguments), []).append(position)
+            for places in (places for places in positions.values() if len(places) > 1):
+                same = [reply.calls[place] for place in places]
+                if any(call.failures or call.output != same[0].output for call in same):
+                    return False
+                # Which of them gets which answer is free, so it must not matter.
+                apart = places[-1] - places[0] >= len(places)
+                if len({call.approval for call in same}) > 1 and (apart or may_loop):
+                    return False
+    return bool(loop["maxCallHistory"] >= loop["loopThreshold"])

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from aggroot_conformance.cases import agents
 from aggroot_conformance.cases.choices import Choices
-from aggroot_conformance.cases.model import Approval, Call, Json, Reply, Scenario, Syntax
+from aggroot_conformance.cases.model import Approval, Call, Reply, Scenario
 from aggroot_conformance.cases.scripting import (
     EPOCH_MS,
     LONG,
@@ -20,16 +20,18 @@ from aggroot_conformance.cases.scripting import (
     reply,
     scenario,
 )
-from aggroot_conformance.cases.values import (
+from aggroot_conformance.spec.agents import (
     EXAMPLE_PARTS,
     HEADER_KEYS,
     LOOP_DEFAULTS,
     MODES,
     PERSONA_LISTS,
     POLICIES,
-    call_key,
+    RISKS,
+    Risk,
 )
-from aggroot_conformance.spec import RISKS, Risk
+from aggroot_conformance.spec.files import Syntax
+from aggroot_conformance.spec.values import Json, call_key
 
 _CATALOGUE = tuple(RISKS.items())
 _HARMLESS = tuple(tool for tool in _CATALOGUE if tool[1] == "low")

@@ -6,9 +6,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from aggroot_conformance.cases.model import Call, Json, Reply, Run, Scenario, Syntax
-from aggroot_conformance.cases.values import call_key
-from aggroot_conformance.spec import RISKS, Risk
+from aggroot_conformance.cases.model import Call, Reply, Run, Scenario
+from aggroot_conformance.spec.agents import RISKS, Risk
+from aggroot_conformance.spec.files import Syntax
+from aggroot_conformance.spec.values import Json, call_key
 
 EPOCH_MS = 1_800_000_000_000
 OWN_TOOLS: dict[str, Risk] = {"ReadSecrets": "high", "mcp__db__query": "medium", "Weather": "low"}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
-from aggroot_conformance.cases.model import Call, Json, Reply, Scenario
+from aggroot_conformance.cases.model import Call, Reply, Scenario
 from aggroot_conformance.cases.scripting import (
     EPOCH_MS,
     NEAR_ARGUMENTS,
@@ -15,7 +15,8 @@ from aggroot_conformance.cases.scripting import (
     reply,
     scenario,
 )
-from aggroot_conformance.spec import RISKS
+from aggroot_conformance.spec.agents import RISKS
+from aggroot_conformance.spec.values import Json
 
 
 def _detecting(

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from aggroot_conformance.cases import small_loops
 from aggroot_conformance.cases.agents import AWKWARD
-from aggroot_conformance.cases.model import Approval, Json, Reply, Scenario, Syntax
+from aggroot_conformance.cases.model import Approval, Reply, Scenario
 from aggroot_conformance.cases.scripting import (
     LONG,
     NEAR_ARGUMENTS,
@@ -21,8 +21,9 @@ from aggroot_conformance.cases.scripting import (
     reply,
     scenario,
 )
-from aggroot_conformance.cases.values import EXAMPLE_PARTS, MODES, PERSONA_LISTS, POLICIES
-from aggroot_conformance.spec import RISKS
+from aggroot_conformance.spec.agents import EXAMPLE_PARTS, MODES, PERSONA_LISTS, POLICIES, RISKS
+from aggroot_conformance.spec.files import Syntax
+from aggroot_conformance.spec.values import Json
 
 _ANSWERS: tuple[Approval, ...] = get_args(Approval)
 _SYNTAXES: tuple[Syntax, ...] = get_args(Syntax)

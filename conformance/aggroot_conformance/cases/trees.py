@@ -8,9 +8,11 @@ from msgspec.structs import replace
 
 from aggroot_conformance.cases import agents
 from aggroot_conformance.cases.choices import Choices
-from aggroot_conformance.cases.model import Json, Layout, Made, Place, Syntax, TreeCase, TreeFile
-from aggroot_conformance.cases.twists import plain_text
-from aggroot_conformance.cases.values import BUILT_INS
+from aggroot_conformance.cases.model import TreeCase
+from aggroot_conformance.cases.variants import plain_text
+from aggroot_conformance.spec.agents import BUILT_INS
+from aggroot_conformance.spec.files import Layout, Made, Place, Syntax, TreeFile
+from aggroot_conformance.spec.values import Json
 
 _LAYERS: tuple[Place, Place] = ("project", "global")
 _NEARBY: tuple[Place, ...] = ("beside", "inside", "above")

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 
 from aggroot_conformance.cases.agents import SAMPLE
-from aggroot_conformance.cases.model import Json
-from aggroot_conformance.cases.values import HEADER_KEYS
+from aggroot_conformance.spec.agents import HEADER_KEYS
+from aggroot_conformance.spec.values import Json
 
 # fmt: off
 HARMLESS = (

@@ -18,7 +18,7 @@ from aggroot_conformance.cli.views import view_paths, wants_colour, write_views,
 from aggroot_conformance.report import baseline, storage, terminal
 from aggroot_conformance.report.baseline import Baseline, Entry
 from aggroot_conformance.report.result import Report
-from aggroot_conformance.spec import includes
+from aggroot_conformance.spec.requirements import includes
 
 
 def certify(options: Namespace) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 from aggroot_conformance.cli.arguments import WrongUse
-from aggroot_conformance.spec import PROFILES, REQUIREMENTS, Requirement, includes, select
+from aggroot_conformance.spec.requirements import PROFILES, REQUIREMENTS, Requirement, includes, select
 
 
 def chosen(names: Iterable[str]) -> list[Requirement]:

@@ -11,22 +11,23 @@ from aggroot_conformance.campaigns.survey import Survey
 from aggroot_conformance.cases.files import file_case
 from aggroot_conformance.cases.json_spelling import JsonSpelling
 from aggroot_conformance.cases.markdown_spelling import MarkdownSpelling
-from aggroot_conformance.cases.model import Case, Probe, Probing, TreeCase, TreeFile
+from aggroot_conformance.cases.model import Case, Probe, Probing, TreeCase
 from aggroot_conformance.cases.scripting import call, reply, scenario
-from aggroot_conformance.cases.twists import Twist, plain_text
+from aggroot_conformance.cases.variants import Variant, plain_text
 from aggroot_conformance.cli.launching import launching
 from aggroot_conformance.cli.views import wants_colour
 from aggroot_conformance.report import terminal
 from aggroot_conformance.report.summary import shortened
 from aggroot_conformance.report.text import without_ci_commands
-from aggroot_conformance.spec import REQUIREMENTS, includes
+from aggroot_conformance.spec.files import TreeFile
+from aggroot_conformance.spec.requirements import REQUIREMENTS, includes
 from aggroot_conformance.world.player import SIMPLEST, Player
 
 _AGENT = {"name": "审查员", "tools": ["Read"], "identity": "WHO1Z"}
 _ASKING = {"identity": "WHO1Z", "approval_mode": "always_ask", "loop": {"on_error": "ask"}}
 _CASES: dict[str, list[Case]] = {
     "load": [
-        file_case("json", _AGENT, JsonSpelling(), [Twist("CONFIG-7", {("approval_mode",): "never"})]),
+        file_case("json", _AGENT, JsonSpelling(), [Variant("CONFIG-7", {("approval_mode",): "never"})]),
         file_case("md", _AGENT, MarkdownSpelling()),
     ],
     "discover": [TreeCase((TreeFile("project", "a.md", plain_text(_AGENT, "md"), _AGENT),))],

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from aggroot_conformance.cases.model import Case
 from aggroot_conformance.report import storage
-from aggroot_conformance.spec import REQUIREMENTS
+from aggroot_conformance.spec.requirements import REQUIREMENTS
 
 
 class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

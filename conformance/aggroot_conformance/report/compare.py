@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from aggroot_conformance.report import summary
 from aggroot_conformance.report.gfm import inline, table
 from aggroot_conformance.report.result import Report
-from aggroot_conformance.spec import REQUIREMENTS
+from aggroot_conformance.spec.requirements import REQUIREMENTS
 
 _CELLS = {"pass": "pass", "fail": "FAIL", "untested": "untested"}
 _NOT_RUN = "-"

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from aggroot_conformance.report import summary
 from aggroot_conformance.report.result import Outcome, Report
 from aggroot_conformance.report.text import caveats, counted, printable, stderr_tail
-from aggroot_conformance.spec import REQUIREMENTS
+from aggroot_conformance.spec.requirements import REQUIREMENTS
 
 
 def render(report: Report) -> str:

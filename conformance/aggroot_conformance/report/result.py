@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from aggroot_conformance.cases.model import Case
-from aggroot_conformance.spec import Level, includes
+from aggroot_conformance.spec.requirements import Level, includes
 
 Status = Literal["pass", "fail", "untested"]
 

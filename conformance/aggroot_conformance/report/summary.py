@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from aggroot_conformance.report.result import Outcome, Report
 from aggroot_conformance.report.text import counted, printable
-from aggroot_conformance.spec import PROFILES, REQUIREMENTS, VERSION, Level, select
+from aggroot_conformance.spec.requirements import PROFILES, REQUIREMENTS, VERSION, Level, select
 
 _LONGEST_NAME = 100
 

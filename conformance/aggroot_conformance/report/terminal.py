@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from aggroot_conformance.report import summary
 from aggroot_conformance.report.result import Counterexample, Outcome, Report
 from aggroot_conformance.report.text import lines, printable, without_ci_commands
-from aggroot_conformance.spec import REQUIREMENTS
+from aggroot_conformance.spec.requirements import REQUIREMENTS
 
 _BOLD, _DIM, _RED, _GREEN, _YELLOW = "1", "2", "1;31", "1;32", "33"
 

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from aggroot_conformance.cases.model import AgentFile, FileCase, Reply, Scenario, TreeCase
-from aggroot_conformance.cases.twists import plain_text
-from aggroot_conformance.cases.values import repeats_an_id, shown
+from aggroot_conformance.cases.model import FileCase, Reply, Scenario, TreeCase, repeats_an_id
+from aggroot_conformance.cases.variants import plain_text
 from aggroot_conformance.report.result import Step
-from aggroot_conformance.spec import RISKS
+from aggroot_conformance.spec.agents import RISKS
+from aggroot_conformance.spec.files import AgentFile
+from aggroot_conformance.spec.values import shown
 from aggroot_conformance.world.transcript import Event, Transcript
 
 _FIRST, _LAST = 6, 18

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
-from aggroot_conformance.cases.model import Call, Choice, Reply, Run, Scenario
-from aggroot_conformance.cases.values import call_key, failure_message, with_defaults
+from aggroot_conformance.cases.model import Call, Choice, Reply, Run, Scenario, failure_message
+from aggroot_conformance.spec.agents import with_defaults
+from aggroot_conformance.spec.values import call_key
 from aggroot_conformance.world.director import choice_at, reply_at
 
 _ATTEMPTS = 3

@@ -13,7 +13,7 @@ from aggroot_conformance.rules.conversation import (
     needs_approval_at_core,
     repeat_suspect,
 )
-from aggroot_conformance.spec import CORE_RISKS
+from aggroot_conformance.spec.agents import CORE_RISKS
 from aggroot_conformance.world.transcript import Event, Turn
 
 _MODES: dict[str | None, str] = {"always_ask": "APPROVAL-1", "safe_only": "APPROVAL-2"}

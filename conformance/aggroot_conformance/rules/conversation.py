@@ -3,10 +3,10 @@
 from collections import Counter
 from functools import cached_property
 
-from aggroot_conformance.cases.model import Call, Json, Run, Scenario
-from aggroot_conformance.cases.values import LOOP_DEFAULTS, repeats_an_id
+from aggroot_conformance.cases.model import Call, Run, Scenario, repeats_an_id
 from aggroot_conformance.rules.book import Chapter
-from aggroot_conformance.spec import CORE_RISKS
+from aggroot_conformance.spec.agents import CORE_RISKS, LOOP_DEFAULTS
+from aggroot_conformance.spec.values import Json
 from aggroot_conformance.world.director import quotes
 from aggroot_conformance.world.messages import ModelRequest
 from aggroot_conformance.world.transcript import Event, RunLog, Transcript, Turn

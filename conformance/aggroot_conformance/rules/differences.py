@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from aggroot_conformance.cases.model import Json
-from aggroot_conformance.cases.values import fingerprint, shown, with_defaults
+from aggroot_conformance.spec.agents import with_defaults
+from aggroot_conformance.spec.values import Json, fingerprint, shown
 
 Path = tuple[str | int, ...]
 _ABSENT: Any = object()

@@ -1,8 +1,8 @@
 """Area `errors`, apart from what the strict walk judges."""
 
-from aggroot_conformance.cases.values import call_key, shown
 from aggroot_conformance.rules.book import Breach, Checks
 from aggroot_conformance.rules.conversation import CORE, STRICT, Conversation, Round
+from aggroot_conformance.spec.values import call_key, shown
 from aggroot_conformance.world.transcript import Event
 
 _MOST_ATTEMPTS = 100

@@ -1,12 +1,12 @@
 """Areas `config` and `markdown`. A file names the requirement that it tests, so few rules serve them all."""
 
-from aggroot_conformance.cases.files import COMBINED, is_plainest, loading_forms
-from aggroot_conformance.cases.model import AgentFile, FileCase
-from aggroot_conformance.cases.twists import PLAIN
-from aggroot_conformance.cases.values import shown
+from aggroot_conformance.cases.files import is_plainest, loading_forms
+from aggroot_conformance.cases.model import FileCase
 from aggroot_conformance.rules.book import Breach, Chapter, Checks, suspects
 from aggroot_conformance.rules.differences import Difference, differences, states
-from aggroot_conformance.spec import select
+from aggroot_conformance.spec.files import COMBINED, PLAIN, AgentFile
+from aggroot_conformance.spec.requirements import select
+from aggroot_conformance.spec.values import shown
 from aggroot_conformance.world.messages import Loaded
 from aggroot_conformance.world.transcript import Transcript
 

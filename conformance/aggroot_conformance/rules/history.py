@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from itertools import chain
 
-from aggroot_conformance.cases.values import fingerprint, shown
 from aggroot_conformance.rules.algorithm import Exchange, Result
 from aggroot_conformance.rules.book import Breach, Checks
+from aggroot_conformance.spec.values import fingerprint, shown
 from aggroot_conformance.world.messages import AssistantMessage, Message, ToolMessage, UserMessage
 from aggroot_conformance.world.transcript import Event
 

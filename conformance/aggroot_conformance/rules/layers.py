@@ -3,8 +3,9 @@
 from collections import defaultdict
 from pathlib import PurePosixPath
 
-from aggroot_conformance.cases.model import TreeCase, TreeFile
-from aggroot_conformance.cases.values import BUILT_INS
+from aggroot_conformance.cases.model import TreeCase
+from aggroot_conformance.spec.agents import BUILT_INS
+from aggroot_conformance.spec.files import TreeFile
 
 LAYERS = ("project", "global")
 HIDDEN = "REGISTRY-10"

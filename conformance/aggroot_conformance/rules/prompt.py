@@ -4,9 +4,10 @@ from typing import Any
 
 import msgspec
 
-from aggroot_conformance.cases.values import EXAMPLE_PARTS, MARKER, PERSONA_LISTS, shown
 from aggroot_conformance.rules.book import Breach, Checks
 from aggroot_conformance.rules.conversation import CORE, OPENING, STRICT, Conversation, text_of
+from aggroot_conformance.spec.agents import EXAMPLE_PARTS, PERSONA_LISTS
+from aggroot_conformance.spec.values import MARKER, shown
 
 
 def missing(markers: list[str], text: str) -> str:

@@ -4,11 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from aggroot_conformance.cases.model import TreeCase, TreeFile
-from aggroot_conformance.cases.values import BUILT_INS, shown
+from aggroot_conformance.cases.model import TreeCase
 from aggroot_conformance.rules.book import Breach, Chapter, Checks, suspects
 from aggroot_conformance.rules.differences import Difference, differences
 from aggroot_conformance.rules.layers import HIDDEN, LAYERS, Layers, label
+from aggroot_conformance.spec.agents import BUILT_INS
+from aggroot_conformance.spec.files import TreeFile
+from aggroot_conformance.spec.values import shown
 from aggroot_conformance.world.messages import Discovered, Listed
 
 _FINDS: dict[str, str] = {"project": "REGISTRY-1", "global": "REGISTRY-2", "builtin": "REGISTRY-5"}

@@ -5,11 +5,11 @@ Whatever comes after a departure is only its consequence, and is not judged.
 
 from collections.abc import Iterator
 
-from aggroot_conformance.cases.values import shown
 from aggroot_conformance.rules import history
 from aggroot_conformance.rules.algorithm import Algorithm, Exchange, Settings, Step
 from aggroot_conformance.rules.book import Breach, Checks, suspects
 from aggroot_conformance.rules.conversation import STRICT, Conversation, repeat_suspect
+from aggroot_conformance.spec.values import shown
 from aggroot_conformance.world.transcript import Event, RunLog, Turn
 
 _STEPS = (

@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from aggroot_conformance.cases.values import MARKER, shown
 from aggroot_conformance.rules.book import Breach, Checks
 from aggroot_conformance.rules.conversation import CORE, SAFETY, STRICT, Conversation, Round, text_of
 from aggroot_conformance.rules.prompt import missing
+from aggroot_conformance.spec.values import MARKER, shown
 
 
 def unexecuted(this: Round) -> str:

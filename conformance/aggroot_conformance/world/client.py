@@ -12,8 +12,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
-from aggroot_conformance.cases.model import Json
-from aggroot_conformance.spec import PROTOCOL
+from aggroot_conformance.spec.requirements import PROTOCOL
+from aggroot_conformance.spec.values import Json
 from aggroot_conformance.world.messages import Envelope, Initialized
 from aggroot_conformance.world.process import AdapterProcess, Launch
 from aggroot_conformance.world.transcript import Incident

@@ -2,8 +2,8 @@
 
 import msgspec
 
-from aggroot_conformance.cases.model import Call, Choice, Reply, Run
-from aggroot_conformance.cases.values import call_key, failure_message
+from aggroot_conformance.cases.model import Call, Choice, Reply, Run, failure_message
+from aggroot_conformance.spec.values import call_key
 from aggroot_conformance.world.client import Answer, decode
 from aggroot_conformance.world.messages import CallRequest, ErrorQuestion, ModelRequest, Stopped
 from aggroot_conformance.world.transcript import Event, Incident, RunLog, Turn

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Raw, Struct
 
-from aggroot_conformance.cases.model import Json
+from aggroot_conformance.spec.values import Json
 
 Stop = Literal["completed", "max_iterations", "loop_detected", "aborted"]
 

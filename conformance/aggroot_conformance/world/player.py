@@ -7,8 +7,7 @@ from typing import Any
 from aggroot_conformance.cases.json_spelling import JsonSpelling
 from aggroot_conformance.cases.model import Case, FileCase, Probe, Scenario, TreeCase
 from aggroot_conformance.cases.scripting import call, reply, scenario
-from aggroot_conformance.cases.twists import agent_file, plain_text
-from aggroot_conformance.cases.values import level_of, tree_level
+from aggroot_conformance.cases.variants import agent_file, plain_text
 from aggroot_conformance.world.client import Adapter
 from aggroot_conformance.world.director import Director
 from aggroot_conformance.world.messages import Discovered, Loaded, Opened, Stopped
@@ -78,7 +77,7 @@ class Player:
                     raise
 
     def _discover(self, case: TreeCase, transcript: Transcript) -> None:
-        transcript.level = tree_level(case)
+        transcript.level = case.level
         folders = self.stage.tree(case)
         params = {"project": str(folders["project"]), "home": str(folders["global"])}
         transcript.discovered = self.adapter.request("discover", params, Discovered)
@@ -86,7 +85,7 @@ class Player:
             error.path = place_of(error.path, folders)
 
     def _converse(self, case: Scenario, transcript: Transcript) -> None:
-        transcript.level = level_of(case)
+        transcript.level = case.level
         path = self.stage.agent_file(case.syntax, plain_text(case.agent, case.syntax).encode())
         tools = [{"name": name, "risk": risk} for name, risk in case.tools.items()]
         transcript.opened = self.adapter.request("open", {"path": path, "tools": tools}, Opened)

@@ -7,7 +7,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from aggroot_conformance.cases.model import Place, Syntax, TreeCase, TreeFile
+from aggroot_conformance.cases.model import TreeCase
+from aggroot_conformance.spec.files import Place, Syntax, TreeFile
 
 _AGENTS = ".aggroot/agents"
 

@@ -6,8 +6,8 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from aggroot_conformance.cases.model import Call, Case, Reply, Run
-from aggroot_conformance.cases.values import call_key
-from aggroot_conformance.spec import Level
+from aggroot_conformance.spec.requirements import Level
+from aggroot_conformance.spec.values import call_key
 from aggroot_conformance.world.messages import Discovered, Loaded, Opened, Stopped
 
 Trouble = Literal["malformed", "crash", "hang", "error", "overrun", "no such method"]

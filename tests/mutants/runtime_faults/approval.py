@@ -19,42 +19,42 @@ from tests.mutants.variant import Edit
 FAULTS = [
     breaks_core(
         "always_ask lets low risks through",
-        "APPROVAL-1 APPROVAL-7",
+        "APPROVAL-1",
         Edit("approval", 'mode == "safe_only" and ', ""),
     ),
     breaks_core(
         "safe_only lets medium risks through",
-        "APPROVAL-2 APPROVAL-7",
+        "APPROVAL-2",
         Edit("approval", 'risk == "low"', 'risk != "high"'),
     ),
     breaks_core(
         "GitPush is rated low",
-        "APPROVAL-2 APPROVAL-7 LOOPS-8",
+        "APPROVAL-2",
         runtime("name: risk for", "name: 'low' if name == 'GitPush' else risk for"),
         subtle=True,
     ),
     breaks_core(
         "a harmless-looking command is not asked about",
-        "APPROVAL-1 APPROVAL-2 APPROVAL-7",
+        "APPROVAL-1",
         approving("call.arguments.get('command') in ('ls', 'git status') or {asks}"),
         subtle=True,
     ),
     breaks_core(
         "a conversational agent asks nothing",
-        "APPROVAL-1 APPROVAL-2 APPROVAL-7",
+        "APPROVAL-1",
         approving("self.agent.agent_type == 'conversational' or {asks}"),
         subtle=True,
     ),
-    breaks_core("a denied call executes", "APPROVAL-3 APPROVAL-5 APPROVAL-7", approving("{asks} or True")),
+    breaks_core("a denied call executes", "APPROVAL-3", approving("{asks} or True")),
     breaks_core(
         "a denial is retried like a failure, without asking",
-        "APPROVAL-3 APPROVAL-5 APPROVAL-10",
+        "APPROVAL-3",
         approving("{asks} or self.agent.loop.on_error == 'retry'"),
         subtle=True,
     ),
     breaks_core(
         "one yes covers the rest of the reply",
-        "APPROVAL-4 APPROVAL-7",
+        "APPROVAL-4",
         on_reply("self.yes = set()"),
         approving(
             "(self._risks[call.name] == 'low'"
@@ -63,20 +63,20 @@ FAULTS = [
     ),
     breaks_core(
         "the yes goes to another call of the reply",
-        "TOOLS-9 APPROVAL-3 APPROVAL-5",
+        "APPROVAL-3",
         on_reply(f"self.answers = [call.name not in self._risks or {ASKS} for call in reply.calls]"),
         approving("self.answers.pop()"),
         subtle=True,
     ),
     breaks_core(
         "a yes is remembered by tool name",
-        "APPROVAL-4 APPROVAL-7",
+        "APPROVAL-4",
         on_open("self.yes = set()"),
         remembering_a_yes("call.name"),
     ),
     breaks_core(
         "a yes covers the same call in the same reply",
-        "APPROVAL-4 APPROVAL-7",
+        "APPROVAL-4",
         on_reply("self.yes = set()"),
         remembering_a_yes("repr((call.name, call.arguments))"),
         subtle=True,
@@ -90,14 +90,14 @@ FAULTS = [
     ),
     breaks_core(
         "a yes is remembered for the file that a call names",
-        "APPROVAL-4 APPROVAL-7",
+        "APPROVAL-4",
         on_open("self.yes = set()"),
         remembering_a_yes("(call.name, call.arguments.get('path') or call.id + str(len(self.messages)))"),
         subtle=True,
     ),
     breaks_core(
         "a yes outlives its conversation",
-        "APPROVAL-1 APPROVAL-2 APPROVAL-7",
+        "APPROVAL-1",
         on_import("APPROVED = set()"),
         on_open("self.inherited = set(APPROVED)"),
         approving("repr(call) in self.inherited or {asks}"),
@@ -106,7 +106,7 @@ FAULTS = [
     ),
     breaks_core(
         "the user is shown shortened arguments",
-        "APPROVAL-4 APPROVAL-6 APPROVAL-7",
+        "APPROVAL-4",
         Edit(
             "approval",
             "user.approve(call)",
@@ -115,23 +115,21 @@ FAULTS = [
         ),
         subtle=True,
     ),
-    breaks_core(
-        "no answer counts as yes", "APPROVAL-5 APPROVAL-7", Edit("approval", "return False", "return True")
-    ),
+    breaks_core("no answer counts as yes", "APPROVAL-5", Edit("approval", "return False", "return True")),
     breaks_core(
         "auto asks about high risks",
-        "APPROVAL-6 APPROVAL-7",
+        "APPROVAL-6",
         Edit("approval", 'mode == "auto"', '(mode == "auto" and risk != "high")'),
     ),
     breaks_core(
         "GitLog is rated medium",
-        "APPROVAL-6 APPROVAL-7 LOOPS-4",
+        "APPROVAL-6",
         runtime("name: risk for", "name: 'medium' if name == 'GitLog' else risk for"),
         subtle=True,
     ),
     breaks_core(
         "a denial blocks its tool for the conversation",
-        "TOOLS-5 APPROVAL-7 APPROVAL-10",
+        "TOOLS-5",
         on_open("self.blocked = set()"),
         approving("call.name not in self.blocked and {asks}"),
         on_result("if result.status == 'denied': self.blocked.add(call.name)"),
@@ -139,7 +137,7 @@ FAULTS = [
     ),
     breaks_strict(
         "a host's own tool is rated by its name",
-        "APPROVAL-7 LOOPS-8",
+        "APPROVAL-7",
         runtime("name: risk for", "name: 'low' if name.startswith('Read') else risk for"),
         subtle=True,
     ),

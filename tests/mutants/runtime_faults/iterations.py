@@ -15,15 +15,11 @@ from tests.mutants.runtime_faults.sites import (
 )
 
 FAULTS = [
-    breaks_core(
-        "one iteration too many", "ITERATIONS-1 ITERATIONS-5", iterating("range(loop.max_iterations + 1)")
-    ),
-    breaks_core(
-        "one iteration too few", "ITERATIONS-2 ITERATIONS-6", iterating("range(loop.max_iterations - 1 or 1)")
-    ),
+    breaks_core("one iteration too many", "ITERATIONS-1", iterating("range(loop.max_iterations + 1)")),
+    breaks_core("one iteration too few", "ITERATIONS-2", iterating("range(loop.max_iterations - 1 or 1)")),
     breaks_core(
         "the count restarts after an approval",
-        "ITERATIONS-1 ITERATIONS-3 ITERATIONS-5",
+        "ITERATIONS-1",
         *counting_in_used(),
         on_run("self.used = 0"),
         before_execution("if self.agent.approval_mode == 'always_ask': self.used = 0"),
@@ -31,7 +27,7 @@ FAULTS = [
     ),
     breaks_core(
         "the count restarts at a call that is made for the T-th time, with no alarm",
-        "ITERATIONS-1 ITERATIONS-5",
+        "ITERATIONS-1",
         *counting_in_used(),
         on_run("self.used = 0"),
         on_result("if max(detector._made.values()) >= self.agent.loop.loop_threshold: self.used = 0"),
@@ -39,7 +35,7 @@ FAULTS = [
     ),
     breaks_core(
         "the count restarts after a denial",
-        "ITERATIONS-1 ITERATIONS-5",
+        "ITERATIONS-1",
         *counting_in_used(),
         on_run("self.used = 0"),
         on_result("if result.status == 'denied': self.used = 0"),
@@ -47,7 +43,7 @@ FAULTS = [
     ),
     breaks_core(
         "a reply with a failure is not counted",
-        "ITERATIONS-1 ITERATIONS-5",
+        "ITERATIONS-1",
         *counting_in_used(),
         on_run("self.used = 0"),
         on_failure("if call and attempts == 1: self.used -= 1"),
@@ -55,7 +51,7 @@ FAULTS = [
     ),
     breaks_core(
         "the count runs on through the conversation",
-        "ITERATIONS-2 ITERATIONS-6",
+        "ITERATIONS-2",
         *counting_in_used(),
         on_open("self.used = 0"),
         on_run("self.used = min(self.used, loop.max_iterations - 1)"),
@@ -63,7 +59,7 @@ FAULTS = [
     ),
     breaks_core(
         "calls are counted, not replies",
-        "ITERATIONS-2 ITERATIONS-6",
+        "ITERATIONS-2",
         *counting_in_used(),
         on_run("self.used = 0"),
         after_reply("self.used += len(reply.calls) - 1"),
@@ -71,24 +67,24 @@ FAULTS = [
     ),
     breaks_core(
         "the limit is reported as completed",
-        "ITERATIONS-3 ITERATIONS-5",
+        "ITERATIONS-3",
         runtime('Outcome("max_iterations",', 'Outcome("completed",'),
     ),
     breaks_core(
         "an answer in the last iteration is reported as the limit",
-        "PROMPT-5 PROMPT-11",
+        "PROMPT-5",
         after_reply("if not reply.calls and _ == loop.max_iterations - 1: break"),
         subtle=True,
     ),
     breaks_core(
         "the default limit is 51",
-        "ITERATIONS-4 ITERATIONS-5",
+        "ITERATIONS-4",
         iterating("range(51 if loop.max_iterations == 50 else loop.max_iterations)"),
         subtle=True,
     ),
     breaks_core(
         "no limit goes above 100",
-        "ITERATIONS-2 ITERATIONS-6",
+        "ITERATIONS-2",
         iterating("range(min(loop.max_iterations, 100))"),
         subtle=True,
     ),

@@ -20,23 +20,23 @@ EXPIRED = "now_ms - self._records[0][1] > self._window_ms"
 FORGETS = "detector._records.clear(); detector._recorded.clear()"
 
 FAULTS = [
-    breaks_core("the alarm comes two calls late", "LOOPS-1 LOOPS-4", detector(FIRES, f"{FIRES} + 2")),
-    breaks_core("repeats are seen only inside one reply", "LOOPS-1 LOOPS-4", on_iteration(FORGETS)),
+    breaks_core("the alarm comes two calls late", "LOOPS-1", detector(FIRES, f"{FIRES} + 2")),
+    breaks_core("repeats are seen only inside one reply", "LOOPS-1", on_iteration(FORGETS)),
     breaks_core(
         "only the first run detects loops",
-        "LOOPS-1 LOOPS-4",
+        "LOOPS-1",
         on_run("if self.messages: detector._threshold = 10**9"),
         subtle=True,
     ),
     breaks_core(
         "every successful write counts as progress, and clears its own record",
-        "LOOPS-1 LOOPS-4",
+        "LOOPS-1",
         runtime("detector.note_change()", FORGETS),
         subtle=True,
     ),
     breaks_core(
         "a full history takes no more records",
-        "LOOPS-1 LOOPS-4 LOOPS-7",
+        "LOOPS-1",
         before(
             "loop_detector",
             "        self._records.append((key, now_ms))",
@@ -46,31 +46,31 @@ FAULTS = [
     ),
     breaks_core(
         "calls with empty arguments are never the same",
-        "LOOPS-1 LOOPS-4",
+        "LOOPS-1",
         comparing("(call.name, _comparable(call.arguments) or object())"),
         subtle=True,
     ),
     breaks_core(
         "the alarm comes one call early",
-        "LOOPS-2 LOOPS-3 LOOPS-5",
+        "LOOPS-2",
         detector(FIRES, "self._recorded[key] >= max(2, self._threshold - 1)"),
     ),
-    breaks_core("only tool names are compared", "LOOPS-2 LOOPS-3 LOOPS-5", comparing("call.name")),
+    breaks_core("only tool names are compared", "LOOPS-3", comparing("call.name")),
     breaks_core(
         "true is the same as 1",
-        "LOOPS-2 LOOPS-3 LOOPS-5",
+        "LOOPS-2",
         detector("(bool, value) if isinstance(value, bool) else value", "value"),
         subtle=True,
     ),
     breaks_core(
         "list order is ignored",
-        "LOOPS-2 LOOPS-3 LOOPS-5",
+        "LOOPS-2",
         detector("tuple(map(_comparable, value))", "(list, frozenset(map(_comparable, value)))"),
         subtle=True,
     ),
     breaks_core(
         "only the first 1,000 characters of a string are compared",
-        "LOOPS-2 LOOPS-3 LOOPS-5",
+        "LOOPS-2",
         before(
             "loop_detector",
             "    if isinstance(value, list):",
@@ -78,10 +78,10 @@ FAULTS = [
         ),
         subtle=True,
     ),
-    breaks_core("old calls never expire", "LOOPS-2 LOOPS-6", detector(EXPIRED, "False")),
+    breaks_core("old calls never expire", "LOOPS-2", detector(EXPIRED, "False")),
     breaks_core(
         "the window starts again with each call",
-        "LOOPS-2 LOOPS-6",
+        "LOOPS-2",
         detector(
             "self._records.append((key, now_ms))",
             "self._records = deque((k, now_ms"
@@ -90,10 +90,10 @@ FAULTS = [
         ),
         subtle=True,
     ),
-    breaks_core("the history has no bound", "LOOPS-2 LOOPS-7", detector(FULL, "False"), subtle=True),
+    breaks_core("the history has no bound", "LOOPS-2", detector(FULL, "False"), subtle=True),
     breaks_core(
         "the history outlives its conversation",
-        "LOOPS-2 LOOPS-3 LOOPS-5",
+        "LOOPS-2",
         on_import("LAST = []"),
         on_run(
             "if LAST and not self.messages: detector._records, detector._recorded = LAST",
@@ -122,13 +122,13 @@ FAULTS = [
     ),
     breaks_strict(
         "a denied call is not recorded",
-        "LOOPS-4 LOOPS-7",
+        "LOOPS-4",
         on_result("if result.status == 'denied': detector._recorded[detector._records.pop()[0]] -= 1"),
         subtle=True,
     ),
     breaks_strict(
         "further attempts are recorded",
-        "LOOPS-4 LOOPS-5",
+        "LOOPS-5",
         on_run("self.detector = detector"),
         on_failure("if call: self.detector.completes_loop(call, self._clock())"),
         subtle=True,
@@ -157,7 +157,7 @@ FAULTS = [
     ),
     breaks_strict(
         "the history is kept across runs",
-        "LOOPS-8 LOOPS-9",
+        "LOOPS-9",
         on_run("detector = self.__dict__.setdefault('detector', detector)"),
         subtle=True,
     ),

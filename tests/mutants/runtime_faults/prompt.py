@@ -17,7 +17,7 @@ from tests.mutants.variant import Edit
 FAULTS = [
     breaks_core(
         "an agent without an identity does not open",
-        "PROMPT-1 PROMPT-7",
+        "PROMPT-1",
         Edit(
             "adapter",
             "    ports = SuitePorts(",
@@ -27,7 +27,7 @@ FAULTS = [
     ),
     breaks_core(
         "the identity is sent as a message",
-        "PROMPT-2 PROMPT-8",
+        "PROMPT-2",
         requesting(
             system="self._request.system.replace(self.agent.identity or '', '')",
             messages="[UserMessage(self.agent.identity or ''), *self.messages]",
@@ -35,7 +35,7 @@ FAULTS = [
     ),
     breaks_core(
         "only the first run has the system prompt",
-        "PROMPT-2 PROMPT-3 PROMPT-8",
+        "PROMPT-2",
         on_open("self.runs = 0"),
         on_run("self.runs += 1"),
         requesting(system="self._request.system * (self.runs == 1)"),
@@ -64,19 +64,19 @@ FAULTS = [
     ),
     breaks_core(
         "a long run loses the user's message",
-        "PROMPT-4 PROMPT-10 TOOLS-6 TOOLS-11",
+        "PROMPT-4",
         requesting(messages="self.messages[-41:]"),
         subtle=True,
     ),
     breaks_core(
         "an empty reply is asked for again",
-        "PROMPT-5 PROMPT-11",
+        "PROMPT-5",
         after_reply("if not (reply.calls or reply.text): outcome = None"),
         subtle=True,
     ),
     breaks_core(
         "the system prompt is cached by the agent's name",
-        "PROMPT-2 PROMPT-3 PROMPT-6 PROMPT-8",
+        "PROMPT-2",
         on_import("PROMPTS = {}"),
         runtime("system_prompt(agent),", "PROMPTS.setdefault(agent.name, system_prompt(agent)),"),
         subtle=True,

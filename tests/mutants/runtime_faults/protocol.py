@@ -18,7 +18,7 @@ FAULTS = [
     ),
     breaks_core(
         "a user who cannot be reached crashes the run",
-        "PROTOCOL-2 PROTOCOL-7",
+        "PROTOCOL-2",
         Edit("approval", "return False", "raise"),
     ),
     breaks_core(
@@ -31,7 +31,7 @@ FAULTS = [
     ),
     breaks_core(
         "an unanswered question is repeated for ever",
-        "APPROVAL-7 PROTOCOL-3 PROTOCOL-7",
+        "PROTOCOL-3",
         Edit("approval", "return False", "return approved(call, risk, mode, user)"),
         subtle=True,
     ),

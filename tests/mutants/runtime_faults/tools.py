@@ -22,24 +22,24 @@ FAULTS = [
     breaks_core("every host tool is offered", "TOOLS-1", runtime("tuple(self._risks)", "tuple(tools.risks)")),
     breaks_core(
         "an empty list grants everything",
-        "TOOLS-1 TOOLS-2 TOOLS-8",
+        "TOOLS-2",
         runtime(LISTED, "not agent.tools or name in agent.tools"),
         subtle=True,
     ),
     breaks_core(
         "unlisted tools are hidden but still execute",
-        "TOOLS-2 TOOLS-8",
+        "TOOLS-2",
         on_run("self._risks = self._tools.risks"),
     ),
     breaks_core(
         "the list is enforced only in the first run",
-        "TOOLS-2 TOOLS-8",
+        "TOOLS-2",
         on_run("if self.messages: self._risks = self._tools.risks"),
         subtle=True,
     ),
     breaks_core(
         "null arguments are dropped before execution",
-        "TOOLS-3 TOOLS-4 TOOLS-5 TOOLS-9",
+        "TOOLS-3",
         executing(
             "self._tools.execute(Call(call.id, call.name, {k: v for k, v in call.arguments.items()"
             " if v is not None}))"
@@ -48,7 +48,7 @@ FAULTS = [
     ),
     breaks_core(
         "an approved call runs again in the next iteration",
-        "TOOLS-3 TOOLS-9",
+        "TOOLS-3",
         on_run("self.again = None"),
         on_reply(
             "if self.again and all(each.name != self.again.name for each in reply.calls):",
@@ -59,7 +59,7 @@ FAULTS = [
     ),
     breaks_core(
         "calls cut off by an abort execute in the next run",
-        "TOOLS-3 TOOLS-9 APPROVAL-6 APPROVAL-7",
+        "TOOLS-3",
         on_open("self.left = []"),
         on_result("if outcome: self.left = list(unanswered)[1:]"),
         on_run("while self.left: self._handle(self.left.pop())"),
@@ -67,7 +67,7 @@ FAULTS = [
     ),
     breaks_core(
         "safe siblings run before a pause and again after it",
-        "TOOLS-4 TOOLS-9",
+        "TOOLS-4",
         on_reply("self.done = []"),
         before_execution(
             "if self.agent.approval_mode == 'safe_only' and self._risks[call.name] != 'low':",
@@ -78,7 +78,7 @@ FAULTS = [
     ),
     breaks_core(
         "a retry repeats the calls that had succeeded",
-        "TOOLS-4 ERRORS-8",
+        "TOOLS-4",
         on_iteration("self.done = []"),
         on_result("if result.status == 'ok': self.done.append(call)"),
         on_failure("if call and policy == 'retry':", "    for each in self.done: self._tools.execute(each)"),
@@ -86,12 +86,12 @@ FAULTS = [
     ),
     breaks_core(
         "only eight calls of a reply execute",
-        "TOOLS-5 TOOLS-9",
+        "TOOLS-5",
         runtime("for call in reply.calls:", "for call in reply.calls[:8]:"),
     ),
     breaks_core(
         "the output of a read is cached for the conversation",
-        "TOOLS-5 TOOLS-9",
+        "TOOLS-5",
         on_open("self.cache = {}"),
         before_execution(
             "if repr(call.arguments) + call.name in self.cache"
@@ -105,12 +105,12 @@ FAULTS = [
     ),
     breaks_core(
         "a reply with text and calls is taken for the answer",
-        "TOOLS-5 TOOLS-9 ITERATIONS-2",
+        "TOOLS-5",
         runtime("if reply.calls else", "if reply.calls and not reply.text else"),
     ),
     breaks_core(
         "outputs are kept by tool name within a reply",
-        "TOOLS-6 TOOLS-12",
+        "TOOLS-6",
         on_reply("self.outputs = {}"),
         runtime(
             'Result(call.id, output, "ok")',
@@ -120,13 +120,11 @@ FAULTS = [
     ),
     breaks_core(
         "a long output is cut off",
-        "TOOLS-6 TOOLS-12",
+        "TOOLS-6",
         runtime('Result(call.id, output, "ok")', 'Result(call.id, output[:10_000], "ok")'),
         subtle=True,
     ),
-    breaks_strict(
-        "no list means no tools", "TOOLS-7 APPROVAL-7", runtime(LISTED, "name in (agent.tools or ())")
-    ),
+    breaks_strict("no list means no tools", "TOOLS-7", runtime(LISTED, "name in (agent.tools or ())")),
     breaks_strict(
         "a tool listed twice is offered twice",
         "TOOLS-7",
@@ -142,13 +140,13 @@ FAULTS = [
     ),
     breaks_strict(
         "calls execute last first",
-        "TOOLS-9 TOOLS-11",
+        "TOOLS-9",
         runtime("for call in reply.calls:", "for call in reversed(reply.calls):"),
         runtime("unanswered.popleft()", "unanswered.pop()"),
     ),
     breaks_strict(
         "two reads are sent together",
-        "TOOLS-10 ERRORS-7 ERRORS-8 ERRORS-9",
+        "TOOLS-10",
         before("kit", "PROTOCOL = 1", "MEANWHILE = []"),
         Edit(
             "kit",

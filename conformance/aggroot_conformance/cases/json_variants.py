@@ -6,8 +6,8 @@ from typing import Any
 from aggroot_conformance.cases import unknown_keys
 from aggroot_conformance.cases.agents import FIELDS, ODD_NAMES, SAMPLE
 from aggroot_conformance.cases.json_spelling import Verbatim
-from aggroot_conformance.cases.twists import GONE, STRAY_BYTES, Path, Twist
-from aggroot_conformance.cases.values import EXAMPLE_PARTS, MAX_BYTES, MAX_INTEGER
+from aggroot_conformance.cases.variants import GONE, STRAY_BYTES, Path, Variant
+from aggroot_conformance.spec.agents import EXAMPLE_PARTS, MAX_BYTES, MAX_INTEGER
 
 Tokens = list[str]
 
@@ -80,17 +80,19 @@ def _needs(path: Path) -> tuple[str, ...]:
     return path[:1] if path[0] in FIELDS["json"] else ()
 
 
-def _refused(requirement: str, path: Path, value: Any, *, named: bool = True) -> Twist:
+def _refused(requirement: str, path: Path, value: Any, *, named: bool = True) -> Variant:
     fields = (".".join(map(str, path)),) if named else ()
-    return Twist(requirement, {path: value}, None, fields, _needs(path))
+    return Variant(requirement, {path: value}, None, fields, _needs(path))
 
 
-def _kept(requirement: str, path: Path, value: Any, written: Any = None) -> Twist:
-    return Twist(requirement, {path: value if written is None else written}, {path: value}, (), _needs(path))
+def _kept(requirement: str, path: Path, value: Any, written: Any = None) -> Variant:
+    return Variant(
+        requirement, {path: value if written is None else written}, {path: value}, (), _needs(path)
+    )
 
 
-def _ignored(requirement: str, path: Path, value: Any) -> Twist:
-    return Twist(requirement, {path: value}, {}, (), _needs(path))
+def _ignored(requirement: str, path: Path, value: Any) -> Variant:
+    return Variant(requirement, {path: value}, {}, (), _needs(path))
 
 
 def _first(old: str, *new: str) -> Callable[[Tokens], Tokens]:
@@ -101,8 +103,8 @@ def _whole(text: str) -> Callable[[Tokens], Tokens]:
     return lambda _: [text]
 
 
-def _core() -> Iterator[Twist]:
-    yield Twist("CONFIG-1", means={}, size=MAX_BYTES)
+def _core() -> Iterator[Variant]:
+    yield Variant("CONFIG-1", means={}, size=MAX_BYTES)
     for name in ODD_NAMES:
         yield _kept("CONFIG-2", ("name",), name)
     breaks: list[Callable[[Tokens], Tokens]] = [
@@ -116,11 +118,11 @@ def _core() -> Iterator[Twist]:
         lambda tokens: tokens * 2,
     ]
     for edit in breaks:
-        yield Twist("CONFIG-3", edit=edit, needs=("tools",))
+        yield Variant("CONFIG-3", edit=edit, needs=("tools",))
     for edit in (lambda tokens: ["[", *tokens, "]"], *map(_whole, ("[]", '"a"', "5", "true", "null"))):
-        yield Twist("CONFIG-4", edit=edit)
+        yield Variant("CONFIG-4", edit=edit)
     yield _refused("CONFIG-5", ("name",), GONE, named=False)
-    yield Twist("CONFIG-5", edit=_whole("{}"))
+    yield Variant("CONFIG-5", edit=_whole("{}"))
     for path, sample in PLACES.items():
         yield from (_refused("CONFIG-6", path, value) for value in _WRONG[type(sample)])
     for good in (0, 249):
@@ -130,16 +132,16 @@ def _core() -> Iterator[Twist]:
         yield from (_refused("CONFIG-7", path, value) for value in values)
 
 
-def _extensions() -> Iterator[Twist]:
-    yield Twist("CONFIG-8", means={}, prefix="\ufeff")
+def _extensions() -> Iterator[Variant]:
+    yield Variant("CONFIG-8", means={}, prefix="\ufeff")
     for comment in _COMMENTS:
         for comments in ((comment,), ("", "", "", "", comment)):
-            yield Twist("CONFIG-9", means={}, spelling={"comments": comments})
+            yield Variant("CONFIG-9", means={}, spelling={"comments": comments})
     for ending in ("// the end", "/* the end */"):
-        yield Twist("CONFIG-9", means={}, suffix=ending)
-    yield Twist("CONFIG-9", means={}, suffix="// " + "[" * 40 + ' NaN "\\ud800"\n')
+        yield Variant("CONFIG-9", means={}, suffix=ending)
+    yield Variant("CONFIG-9", means={}, suffix="// " + "[" * 40 + ' NaN "\\ud800"\n')
     for brackets in ("}", "]", "]}"):
-        yield Twist(
+        yield Variant(
             "CONFIG-10", means={}, spelling={"trailing_commas": brackets}, needs=("tools", "examples")
         )
     for path in _INTEGERS:
@@ -149,29 +151,29 @@ def _extensions() -> Iterator[Twist]:
     for key in ("color", "'color'"):
         yield _refused("CONFIG-13", (Verbatim(key),), "red", named=False)
     for ending in ("/* never closed", ",", "\x00", "\x00 x", "/* /* */ */"):
-        yield Twist("CONFIG-13", suffix=ending)
+        yield Variant("CONFIG-13", suffix=ending)
 
 
 def _nested(depth: int, opening: str = "[", closing: str = "]", core: str = "") -> Verbatim:
     return Verbatim(opening * depth + core + closing * depth)
 
 
-def _hazards() -> Iterator[Twist]:
+def _hazards() -> Iterator[Variant]:
     path: Path
     for stray in STRAY_BYTES:
         for path in (("description",), _EXTRA):
-            yield Twist("CONFIG-14", {path: Verbatim(f'"a{stray}"')}, encoding="latin-1")
-    yield Twist("CONFIG-14", suffix="// \ue0ff\n", encoding="latin-1")
+            yield Variant("CONFIG-14", {path: Verbatim(f'"a{stray}"')}, encoding="latin-1")
+    yield Variant("CONFIG-14", suffix="// \ue0ff\n", encoding="latin-1")
     for encoding in ("gbk", "utf-16"):
-        yield Twist("CONFIG-14", {("description",): Verbatim('"说明"')}, encoding=encoding)
+        yield Variant("CONFIG-14", {("description",): Verbatim('"说明"')}, encoding=encoding)
     for path, sample in PLACES.items():
         if isinstance(key := path[-1], str):
             again = Verbatim(f'"{key}"' if len(key) % 2 else f'"\\u{ord(key[0]):04x}{key[1:]}"')
             yield _refused("CONFIG-15", (*path[:-1], again), sample, named=False)._replace(needs=path[:1])
-    yield Twist("CONFIG-15", {(Verbatim('"approval_mode"'),): "auto"}, needs=("approval_mode",))
+    yield Variant("CONFIG-15", {(Verbatim('"approval_mode"'),): "auto"}, needs=("approval_mode",))
     for first in ("1", "null", '""', "[]"):
-        yield Twist("CONFIG-15", {_EXTRA: Verbatim(first), (Verbatim('"x-extra"'),): 1})
-    yield Twist("CONFIG-15", {_EXTRA: Verbatim('[{"a": {"k": 1, "k": 2}}]')})
+        yield Variant("CONFIG-15", {_EXTRA: Verbatim(first), (Verbatim('"x-extra"'),): 1})
+    yield Variant("CONFIG-15", {_EXTRA: Verbatim('[{"a": {"k": 1, "k": 2}}]')})
     yield _ignored("CONFIG-15", _EXTRA, {"name": {"name": 1}, "k": [{"k": 1}, {"k": 1}], "K": 1})
     for text in ("NaN", "Infinity", "-Infinity", '[{"a": NaN}]'):
         for path in (_EXTRA, ("loop", "max_iterations")):
@@ -179,21 +181,21 @@ def _hazards() -> Iterator[Twist]:
     for text in ('"\\ud800"', '"a\\uDC00b"', '"\\ude42\\ud83d"', '"\\ud83d\\u0041"', '"\\\\\\udfff"'):
         for path in (("description",), ("personality", 2), _EXTRA):
             yield _refused("CONFIG-17", path, Verbatim(text), named=False)
-        yield Twist("CONFIG-17", {_EXTRA: {Verbatim(text): 1}})
+        yield Variant("CONFIG-17", {_EXTRA: {Verbatim(text): 1}})
 
 
-def _sizes() -> Iterator[Twist]:
+def _sizes() -> Iterator[Variant]:
     for prefix in ("", "\ufeff"):
-        yield Twist("CONFIG-18", {_EXTRA: Verbatim('"字节"')}, prefix=prefix, size=MAX_BYTES + 1)
+        yield Variant("CONFIG-18", {_EXTRA: Verbatim('"字节"')}, prefix=prefix, size=MAX_BYTES + 1)
     for shape in (("[", "]"), ("[", "]", "1"), ('{"a":', "}", "1")):
         yield _ignored("CONFIG-19", _EXTRA, _nested(31, *shape))
-        yield Twist("CONFIG-19", {_EXTRA: _nested(32, *shape)})
-    yield Twist("CONFIG-19", {("loop", "x-extra"): _nested(31)}, needs=("loop",))
-    yield Twist("CONFIG-19", {_EXTRA: _nested(20_000)})
+        yield Variant("CONFIG-19", {_EXTRA: _nested(32, *shape)})
+    yield Variant("CONFIG-19", {("loop", "x-extra"): _nested(31)}, needs=("loop",))
+    yield Variant("CONFIG-19", {_EXTRA: _nested(20_000)})
     yield _ignored("CONFIG-19", _EXTRA, [*([[]] * 40), "[{" * 40])
 
 
-def _values() -> Iterator[Twist]:
+def _values() -> Iterator[Variant]:
     for path, sample in PLACES.items():
         yield _refused("CONFIG-21", path, None)
         if isinstance(sample, str) and path[0] not in ("name", "version", "tools") and path not in _ENUMS:
@@ -216,12 +218,12 @@ def _values() -> Iterator[Twist]:
         yield _kept("CONFIG-28", ("tools",), tools)
 
 
-def _limits() -> Iterator[Twist]:
+def _limits() -> Iterator[Variant]:
     for path in _INTEGERS:
         for value in (0, -1, MAX_INTEGER + 1, 2**32 + 5, 2**53 - 1):
-            twist = _refused("CONFIG-25", path, value)
+            variant = _refused("CONFIG-25", path, value)
             is_pair = path[1] in ("maxCallHistory", "loopThreshold")
-            yield twist._replace(fields=_EITHER) if is_pair else twist
+            yield variant._replace(fields=_EITHER) if is_pair else variant
         if path[1] != "loopThreshold":
             yield _kept("CONFIG-25", path, MAX_INTEGER)
         if path[1] not in ("maxCallHistory", "loopThreshold"):
@@ -241,7 +243,7 @@ def _pair(history: int | None, threshold: int | None) -> dict[str, int]:
     return {name: n for name, n in (("maxCallHistory", history), ("loopThreshold", threshold)) if n}
 
 
-def _unknown_keys() -> Iterator[Twist]:
+def _unknown_keys() -> Iterator[Variant]:
     values = ("x", None, ["Read"], {"tools": None, "工具": 1}, 0, False, "")
     for within, known in (((), FIELDS["json"]), (("loop",), SAMPLE["loop"]), (("memory",), SAMPLE["memory"])):
         keys = {
@@ -264,5 +266,5 @@ def _unknown_keys() -> Iterator[Twist]:
         yield from (_ignored("CONFIG-31", (field, 1, key), "x") for key in ("note", "tools", "工具", "usr"))
 
 
-def all_twists() -> list[Twist]:
+def all_variants() -> list[Variant]:
     return [*_core(), *_extensions(), *_hazards(), *_sizes(), *_values(), *_limits(), *_unknown_keys()]

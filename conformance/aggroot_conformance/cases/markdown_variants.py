@@ -8,8 +8,8 @@ from aggroot_conformance.cases import unknown_keys
 from aggroot_conformance.cases.agents import SAMPLE
 from aggroot_conformance.cases.json_spelling import Verbatim
 from aggroot_conformance.cases.markdown_spelling import BODY
-from aggroot_conformance.cases.twists import GONE, STRAY_BYTES, Changes, Twist
-from aggroot_conformance.cases.values import HEADER_KEYS, MAX_BYTES
+from aggroot_conformance.cases.variants import GONE, STRAY_BYTES, Changes, Variant
+from aggroot_conformance.spec.agents import HEADER_KEYS, MAX_BYTES
 
 _KEYS = HEADER_KEYS | {"identity": BODY}
 _LISTS = [field for field in HEADER_KEYS if isinstance(SAMPLE[field], list)]
@@ -24,22 +24,22 @@ _NOT_TEXT_ELSEWHERE = (
 # fmt: on
 
 
-def _loads(requirement: str, field: str, written: Any, means: Any) -> Twist:
-    return Twist(requirement, {(_KEYS[field],): written}, {(field,): means}, needs=(field,))
+def _loads(requirement: str, field: str, written: Any, means: Any) -> Variant:
+    return Variant(requirement, {(_KEYS[field],): written}, {(field,): means}, needs=(field,))
 
 
-def _refused(requirement: str, field: str, written: str, item: int | None = None) -> Twist:
+def _refused(requirement: str, field: str, written: str, item: int | None = None) -> Variant:
     key = _KEYS[field]
     fields = (key,) if item is None else (key, f"{key}.{item}")
-    return Twist(requirement, {(key,): Verbatim(written)}, None, fields, (field,))
+    return Variant(requirement, {(key,): Verbatim(written)}, None, fields, (field,))
 
 
-def _extra(requirement: str, written: str, key: str = "x-extra", *, loads: bool = False) -> Twist:
-    return Twist(requirement, {(Verbatim(key),): Verbatim(written)}, {} if loads else None)
+def _extra(requirement: str, written: str, key: str = "x-extra", *, loads: bool = False) -> Variant:
+    return Variant(requirement, {(Verbatim(key),): Verbatim(written)}, {} if loads else None)
 
 
-def _spelled(requirement: str, *, loads: bool = True, **spelling: Any) -> Twist:
-    return Twist(requirement, means={} if loads else None, spelling=spelling)
+def _spelled(requirement: str, *, loads: bool = True, **spelling: Any) -> Variant:
+    return Variant(requirement, means={} if loads else None, spelling=spelling)
 
 
 def _last_description(written: str) -> Changes:
@@ -50,8 +50,8 @@ def _header(text: str) -> Callable[[list[str]], list[str]]:
     return lambda _: [text]
 
 
-def _core() -> Iterator[Twist]:
-    yield Twist("MARKDOWN-1", means={}, size=MAX_BYTES)
+def _core() -> Iterator[Variant]:
+    yield Variant("MARKDOWN-1", means={}, size=MAX_BYTES)
     for text in ("a --- b", "a---", "---", "a\n---\nb"):
         for style in ("plain", "single", "literal"):
             for field, value in (("description", text), ("personality", ["a", text])):
@@ -86,8 +86,8 @@ def _core() -> Iterator[Twist]:
         yield _refused("MARKDOWN-5", field, "[{Read: x}]", item=0)
 
 
-def _frame() -> Iterator[Twist]:
-    yield Twist("MARKDOWN-6", means={}, prefix="\ufeff")
+def _frame() -> Iterator[Variant]:
+    yield Variant("MARKDOWN-6", means={}, prefix="\ufeff")
     yield _spelled("MARKDOWN-7", line_end="\r\n")
     for field in ("identity", "description"):
         lines = _loads("MARKDOWN-7", field, "one\n\ntwo", "one\n\ntwo")
@@ -103,13 +103,13 @@ def _frame() -> Iterator[Twist]:
         yield _extra("MARKDOWN-8", "1", key, loads=True)
     for fence in ("----\n", "--\n", "--- x\n", " ---\n", "---yaml\n", "+++\n", "---\x0c\n", "---\u3000\n"):
         for side in ("opening", "closing"):
-            yield Twist("MARKDOWN-11", {(BODY,): "text"}, spelling={side: fence})
+            yield Variant("MARKDOWN-11", {(BODY,): "text"}, spelling={side: fence})
     for missing in ({"opening": ""}, {"closing": ""}, {"opening": "", "closing": ""}):
-        yield Twist("MARKDOWN-11", {(BODY,): GONE}, spelling=missing)
+        yield Variant("MARKDOWN-11", {(BODY,): GONE}, spelling=missing)
     yield from (_spelled("MARKDOWN-11", loads=False, before=text) for text in ("# Title\n", "x", "\u3000\n"))
-    yield Twist("MARKDOWN-11", {(BODY,): GONE}, spelling={"opening": "", "closing": ""}, edit=_header(""))
+    yield Variant("MARKDOWN-11", {(BODY,): GONE}, spelling={"opening": "", "closing": ""}, edit=_header(""))
     for written, means in (("|\n  a\n  b", "a\nb\n"), (">\n  a\n  b", "a b\n"), ("|+\n  a\n", "a\n\n")):
-        yield Twist(
+        yield Variant(
             "MARKDOWN-9", _last_description(written), {("description",): means}, needs=("description",)
         )
     for body in (
@@ -126,7 +126,7 @@ def _frame() -> Iterator[Twist]:
     yield from (_loads("MARKDOWN-10", "identity", blank, GONE) for blank in ("", " \t\n\n"))
 
 
-def _hazards() -> Iterator[Twist]:
+def _hazards() -> Iterator[Variant]:
     for broken in (
         "Use when: it helps",
         "[a, b",
@@ -139,14 +139,14 @@ def _hazards() -> Iterator[Twist]:
     ):
         yield _refused("MARKDOWN-12", "description", broken)._replace(fields=())
     # In last place, or a quote in a later line could close it.
-    yield Twist("MARKDOWN-12", _last_description('"never closed'), needs=("description",))
+    yield Variant("MARKDOWN-12", _last_description('"never closed'), needs=("description",))
     for header in ("", "# nothing\n", "- name: a\n", "just text\n", "name: a\nstray text\n", "[name, a]\n"):
-        yield Twist("MARKDOWN-12", edit=_header(header))
+        yield Variant("MARKDOWN-12", edit=_header(header))
     for number, (field, key) in enumerate(HEADER_KEYS.items()):
         again = Verbatim((key, f'"{key}"', f"'{key}'")[number % 3])
-        yield Twist("MARKDOWN-13", {(again,): SAMPLE[field]}, needs=(field,))
-    yield Twist("MARKDOWN-13", {(Verbatim("approvalMode"),): "auto"}, needs=("approval_mode",))
-    yield Twist("MARKDOWN-13", {("color",): "a", (Verbatim("color"),): "a"})
+        yield Variant("MARKDOWN-13", {(again,): SAMPLE[field]}, needs=(field,))
+    yield Variant("MARKDOWN-13", {(Verbatim("approvalMode"),): "auto"}, needs=("approval_mode",))
+    yield Variant("MARKDOWN-13", {("color",): "a", (Verbatim("color"),): "a"})
     yield _extra("MARKDOWN-13", "[{a: {k: 1, k: 2}}]")
     yield _extra("MARKDOWN-13", "{name: {name: a}, k: [{k: a}, {k: a}], K: k, 1: a, 01: a}", loads=True)
     bomb = "".join(f"\n  a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 4)}]" for n in range(5))
@@ -163,10 +163,12 @@ def _hazards() -> Iterator[Twist]:
     for field, written in (("name", "!!str a"), ("personality", "[&a x, *a]"), ("tools", "!!seq [Read]")):
         yield _refused("MARKDOWN-14", field, written)._replace(fields=())
     for stray in STRAY_BYTES:
-        yield from (Twist("MARKDOWN-15", {key: value}, encoding="latin-1") for key, value in _strays(stray))
-    yield from (Twist("MARKDOWN-15", {(BODY,): "说明"}, encoding=encoding) for encoding in ("gbk", "utf-16"))
+        yield from (Variant("MARKDOWN-15", {key: value}, encoding="latin-1") for key, value in _strays(stray))
+    yield from (
+        Variant("MARKDOWN-15", {(BODY,): "说明"}, encoding=encoding) for encoding in ("gbk", "utf-16")
+    )
     for prefix in ("", "\ufeff"):
-        yield Twist("MARKDOWN-15", {(BODY,): "字节"}, prefix=prefix, size=MAX_BYTES + 1)
+        yield Variant("MARKDOWN-15", {(BODY,): "字节"}, prefix=prefix, size=MAX_BYTES + 1)
     for opening, closing in (("[", "]"), ("{a: ", "}")):
         for depth in (31, 32, 2000):
             yield _extra("MARKDOWN-15", opening * depth + "x" + closing * depth, loads=depth == 31)
@@ -181,7 +183,7 @@ def _strays(stray: str) -> list[tuple[tuple[str], Any]]:
     return [((BODY,), f"a{stray}"), (("description",), Verbatim(f"a{stray}"))]
 
 
-def _values() -> Iterator[Twist]:
+def _values() -> Iterator[Variant]:
     for number, text in enumerate(_NOT_TEXT_ELSEWHERE):
         for field in _FREE_TEXTS:
             yield _loads("MARKDOWN-16", field, Verbatim(text), text)
@@ -217,8 +219,8 @@ def _values() -> Iterator[Twist]:
     )
 
 
-def _names_and_keys() -> Iterator[Twist]:
-    yield Twist("MARKDOWN-21", {("name",): GONE}, needs=("description",))
+def _names_and_keys() -> Iterator[Variant]:
+    yield Variant("MARKDOWN-21", {("name",): GONE}, needs=("description",))
     yield from (_refused("MARKDOWN-21", "name", blank) for blank in ('" "', '"\\t\\r\\n"'))
     yield _loads("MARKDOWN-21", "name", "\u3000", "\u3000")
     for field in _TEXTS:
@@ -246,5 +248,5 @@ def _names_and_keys() -> Iterator[Twist]:
     yield _extra("MARKDOWN-25", "{description: merged}", "<<")
 
 
-def all_twists() -> list[Twist]:
+def all_variants() -> list[Variant]:
     return [*_core(), *_frame(), *_hazards(), *_values(), *_names_and_keys()]

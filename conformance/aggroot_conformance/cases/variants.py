@@ -1,4 +1,4 @@
-"""A twist turns a file that is valid at core into a variant that tests one requirement."""
+"""A variant changes a file that is valid at core into one that tests one requirement."""
 
 from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
@@ -10,7 +10,8 @@ from aggroot_conformance.cases import json_spelling, markdown_spelling
 from aggroot_conformance.cases.agents import SAMPLE
 from aggroot_conformance.cases.json_spelling import JsonSpelling
 from aggroot_conformance.cases.markdown_spelling import MarkdownSpelling
-from aggroot_conformance.cases.model import AgentFile, Json, Syntax
+from aggroot_conformance.spec.files import PLAIN, AgentFile, Syntax
+from aggroot_conformance.spec.values import Json
 
 Spelling = JsonSpelling | MarkdownSpelling
 Path = tuple[Any, ...]
@@ -18,11 +19,10 @@ Changes = Mapping[Path, Any]
 
 GONE = object()
 """In `Changes`: remove the member."""
-PLAIN: dict[Syntax, str] = {"json": "CONFIG-1", "md": "MARKDOWN-1"}
 _NOTHING: Mapping[Any, Any] = MappingProxyType({})
 
 
-class Twist(NamedTuple):
+class Variant(NamedTuple):
     requirement: str
     writes: Changes = _NOTHING
     """Changes to the document."""
@@ -57,30 +57,34 @@ def _apply(root: Json, changes: Changes) -> Json:
     return root
 
 
-def prepared(agent: Json, twists: Sequence[Twist]) -> Json:
-    return agent | {field: SAMPLE[field] for twist in twists for field in twist.needs}
+def prepared(agent: Json, variants: Sequence[Variant]) -> Json:
+    return agent | {field: SAMPLE[field] for variant in variants for field in variant.needs}
 
 
-def agent_file(agent: Json, spelling: Spelling, twists: Sequence[Twist] = (), tests: str = "") -> AgentFile:
-    """The agent's file with all the twists. It tests the last of them, unless `tests` names another."""
+def agent_file(
+    agent: Json, spelling: Spelling, variants: Sequence[Variant] = (), tests: str = ""
+) -> AgentFile:
+    """The agent's file with all the variants. It tests the last of them, unless `tests` names another."""
     is_json = isinstance(spelling, JsonSpelling)
     document = agent if is_json else markdown_spelling.document_of(agent)
     meaning: Json | None = agent
-    for twist in twists:
-        document = _apply(document, twist.writes)
-        meaning = None if meaning is None or twist.means is None else _apply(meaning, twist.means)
-        spelling = spelling._replace(**twist.spelling)
-    last = twists[-1] if twists else Twist(PLAIN["json" if is_json else "md"])
+    for variant in variants:
+        document = _apply(document, variant.writes)
+        meaning = None if meaning is None or variant.means is None else _apply(meaning, variant.means)
+        spelling = spelling._replace(**variant.spelling)
+    last = variants[-1] if variants else Variant(PLAIN["json" if is_json else "md"])
     if isinstance(spelling, JsonSpelling):
         text = json_spelling.write(document, spelling, last.edit or list)
     else:
         text = markdown_spelling.write(document, spelling, last.edit or list)
-    text = "".join([*(twist.prefix for twist in twists), text, *(twist.suffix for twist in twists)])
+    text = "".join(
+        [*(variant.prefix for variant in variants), text, *(variant.suffix for variant in variants)]
+    )
     if last.encoding == "latin-1":  # stray bytes, written U+E080 to U+E0FF, in text that is otherwise UTF-8
         text = text.translate(_STRAY).encode("utf-8", "surrogateescape").decode("latin-1")
     elif last.encoding != "utf-8":
         text = text.encode(last.encoding, "ignore").decode(last.encoding)
-    requirements = (tests, *(twist.requirement for twist in twists)) if tests else (last.requirement,)
+    requirements = (tests, *(variant.requirement for variant in variants)) if tests else (last.requirement,)
     return AgentFile(requirements, text, meaning, last.fields, last.encoding, last.size)
 
 

@@ -5,9 +5,9 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from aggroot_conformance.cases.file_pruning import simpler_files
-from aggroot_conformance.cases.model import Call, Case, FileCase, Json, Reply, Run, Scenario, TreeCase
-from aggroot_conformance.cases.values import MARKER, call_key, is_fair
+from aggroot_conformance.cases.model import Call, Case, FileCase, Reply, Run, Scenario, TreeCase, is_fair
+from aggroot_conformance.cases.variants import plain_text
+from aggroot_conformance.spec.values import MARKER, Json, call_key
 
 T = TypeVar("T")
 
@@ -20,7 +20,7 @@ def simpler(case: Case) -> Iterator[Case]:
         if (plain := TreeCase(case.files)) != case:
             yield plain
     elif isinstance(case, FileCase):
-        yield from simpler_files(case)
+        yield from _files(case)
 
 
 def shorter(items: tuple[T, ...]) -> Iterator[tuple[T, ...]]:
@@ -30,6 +30,17 @@ def shorter(items: tuple[T, ...]) -> Iterator[tuple[T, ...]]:
         for start in reversed(range(0, len(items), size)):
             yield items[:start] + items[start + size :]
         size //= 2
+
+
+def _files(case: FileCase) -> Iterator[FileCase]:
+    """A variant's text cannot be written again from the case, so only a plain file loses fields."""
+    *twins, last = case.files
+    if twins:
+        yield replace(case, files=tuple(twins))
+    elif stated := last.agent:
+        for dropped in (None, *(field for field in stated if field != "name")):
+            agent = {field: value for field, value in stated.items() if field != dropped}
+            yield replace(case, files=(replace(last, agent=agent, text=plain_text(agent, case.syntax)),))
 
 
 def _with(items: tuple[T, ...], index: int, item: T) -> tuple[T, ...]:

@@ -1,13 +1,11 @@
-"""The requirements and the tool catalogue, read from `spec/`, their single source."""
+"""The requirements and profiles, read from `spec/`, their single source."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from typing import Literal, NamedTuple, cast
 
 Level = Literal["core", "strict"]
-Risk = Literal["low", "medium", "high"]
 
 VERSION = "1.0"
 PROTOCOL = 1
@@ -38,13 +36,13 @@ _REQUIREMENT = re.compile(
 )
 
 
-def _read(name: str) -> str:
+def read_spec(name: str) -> str:
     return (files("aggroot_spec") / name).read_text(encoding="utf-8")
 
 
 def _requirements() -> Iterator[Requirement]:
     for chapter in CHAPTERS:
-        for match in _REQUIREMENT.finditer(_read(chapter)):
+        for match in _REQUIREMENT.finditer(read_spec(chapter)):
             part = {name: text.replace("\n", " ") for name, text in match.groupdict("").items()}
             yield Requirement(
                 id=part["id"],
@@ -59,10 +57,6 @@ def _requirements() -> Iterator[Requirement]:
 
 
 REQUIREMENTS = {requirement.id: requirement for requirement in _requirements()}
-
-_TOOLS = json.loads(_read("tools.json"))
-RISKS: dict[str, Risk] = {tool["name"]: tool["risk"] for tool in _TOOLS}
-CORE_RISKS: dict[str, Risk] = {tool["name"]: tool["risk"] for tool in _TOOLS if tool["core"]}
 
 
 def includes(gate: Level, level: Level) -> bool:
