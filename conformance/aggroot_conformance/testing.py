@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from aggroot_conformance.engine.result import Report
 from aggroot_conformance.report import storage, summary, terminal
-from aggroot_conformance.report.result import Report
 from aggroot_conformance.spec.requirements import Level, includes, select
 
 __all__ = ["requirement_tests"]

@@ -21,7 +21,7 @@ from typing import Any, NoReturn
 
 import msgspec
 
-__all__ = ["Failed", "Refused", "World", "serve"]
+__all__ = ["Failed", "Refused", "World", "in_process", "serve"]
 
 PROTOCOL = 1
 
@@ -96,13 +96,19 @@ class World:
         return choice
 
 
+_Load = Callable[[Path], Mapping[str, Any]]
+_Discover = Callable[[Path, Path], Mapping[str, Any]]
+_Open = Callable[[Path, dict[str, str], World], Run]
+_Methods = dict[str, Callable[[Json], object]]
+
+
 def serve(
     *,
     name: str,
     version: str,
-    load: Callable[[Path], Mapping[str, Any]] | None = None,
-    discover: Callable[[Path, Path], Mapping[str, Any]] | None = None,
-    open: Callable[[Path, dict[str, str], World], Run] | None = None,
+    load: _Load | None = None,
+    discover: _Discover | None = None,
+    open: _Open | None = None,
 ) -> None:
     """Answer the suite until stdin ends. Leave out the callbacks of profiles that you lack.
 
@@ -114,11 +120,43 @@ def serve(
     From this call on, whatever the process and its children write to stdout goes to stderr.
     """
     wire = _Wire()
-    methods: dict[str, Callable[[Json], object]] = {
-        "initialize": lambda _: {"protocol": PROTOCOL, "name": name, "version": version}
-    }
+    methods = _methods(wire.request, name, version, load, discover, open)
+    while request := wire.next_request():
+        wire.answer(_respond(request, methods))
+
+
+def in_process(
+    *,
+    name: str,
+    version: str,
+    load: _Load | None = None,
+    discover: _Discover | None = None,
+    open: _Open | None = None,
+) -> Callable[[Callable[[str, Json], Json]], _Methods]:
+    """The callbacks of `serve`, as the suite's in-process connector takes them."""
+
+    def start(ask: Callable[[str, Json], Json]) -> _Methods:
+        def request(method: str, params: Json) -> Any:
+            if "error" in (answer := ask(method, params)):
+                raise Failed(answer["error"]["message"])
+            return answer["result"]
+
+        return _methods(request, name, version, load, discover, open)
+
+    return start
+
+
+def _methods(
+    request: Callable[[str, Json], Any],
+    name: str,
+    version: str,
+    load: _Load | None,
+    discover: _Discover | None,
+    open: _Open | None,
+) -> _Methods:
+    methods: _Methods = {"initialize": lambda _: {"protocol": PROTOCOL, "name": name, "version": version}}
     if load:
-        methods["load"] = lambda params: {"agent": load(Path(params["path"]))}
+        methods["load"] = _refusing(lambda params: {"agent": load(Path(params["path"]))})
     if discover:
         methods["discover"] = lambda params: discover(Path(params["project"]), Path(params["home"]))
     if open:
@@ -126,13 +164,22 @@ def serve(
         def open_conversation(params: Json) -> Json:
             methods["run"] = _not_open  # a refused file must not leave the last conversation running
             risks = {tool["name"]: tool["risk"] for tool in params["tools"]}
-            run = open(Path(params["path"]), risks, World(wire.request))
+            run = open(Path(params["path"]), risks, World(request))
             methods["run"] = lambda params: run(params["message"])
             return {}
 
-        methods |= {"open": open_conversation, "run": _not_open}
-    while request := wire.next_request():
-        wire.answer(_respond(request, methods))
+        methods |= {"open": _refusing(open_conversation), "run": _not_open}
+    return methods
+
+
+def _refusing(method: Callable[[Json], object]) -> Callable[[Json], object]:
+    def refusing(params: Json) -> object:
+        try:
+            return method(params)
+        except Refused as refusal:
+            return {"errors": refusal.errors}
+
+    return refusing
 
 
 def _not_open(_: Json) -> NoReturn:
@@ -163,15 +210,11 @@ def _error(message_id: object, code: int, message: str) -> bytes:
     return _line(message_id, error={"code": code, "message": message.encode(errors="replace").decode()})
 
 
-def _respond(request: _Message, methods: Mapping[str, Callable[[Json], object]]) -> bytes:
+def _respond(request: _Message, methods: _Methods) -> bytes:
     if request.method not in methods:
         return _error(request.id, _METHOD_NOT_FOUND, f"this adapter has no method {request.method!r}")
     try:
-        try:
-            result = methods[request.method](request.params)
-        except Refused as refusal:
-            result = {"errors": refusal.errors}
-        return _line(request.id, result=result)
+        return _line(request.id, result=methods[request.method](request.params))
     except Exception as error:
         traceback.print_exc()
         return _error(request.id, _INTERNAL_ERROR, f"{type(error).__name__}: {error}")

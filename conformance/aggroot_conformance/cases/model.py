@@ -1,17 +1,14 @@
 """Cases as plain data. Each is whole before it runs, and survives a trip through JSON."""
 
 import re
-from typing import Literal
 
-from aggroot_conformance.spec.agents import BUILT_INS, Risk, level_of, with_defaults
+from aggroot_conformance.spec.agents import BUILT_INS, Risk, Settings, level_of, with_defaults
+from aggroot_conformance.spec.features import Feature, Method
 from aggroot_conformance.spec.files import AgentFile, Data, Layout, Made, Syntax, TreeFile
 from aggroot_conformance.spec.requirements import Level
-from aggroot_conformance.spec.values import Json, call_key
+from aggroot_conformance.spec.values import Approval, Choice, Json, Probing, call_key
 
 _PLAIN_MARKDOWN_NAME = re.compile(r"[^./][^/]*\.md")
-
-Approval = Literal["yes", "no", "unreachable"]
-Choice = Literal["retry", "skip", "abort", "unreachable"]
 
 
 class FileCase(Data, frozen=True, tag_field="kind", tag="file"):
@@ -90,9 +87,6 @@ class Scenario(Data, frozen=True, tag_field="kind", tag="scenario"):
         return [call for run in self.runs for reply in run.replies for call in reply.calls]
 
 
-Probing = Literal["unknown method", "unknown members", "end of input"]
-
-
 class Probe(Data, frozen=True, tag_field="kind", tag="probe"):
     """A check of the protocol itself."""
 
@@ -106,13 +100,19 @@ class Probe(Data, frozen=True, tag_field="kind", tag="probe"):
 Case = FileCase | TreeCase | Scenario | Probe
 
 
-def failure_message(call: Call | None, attempt: int) -> str:
-    return f'{"the model" if call is None else call.id} failed: "错误" ERR{attempt}Z'
+def method_of(case: Case) -> Method | None:
+    methods: dict[type[Case], Method] = {FileCase: "load", TreeCase: "discover", Scenario: "run"}
+    return methods.get(type(case))
 
 
-def repeats_an_id(scenario: Scenario) -> bool:
-    calls = scenario.calls
-    return len({call.id for call in calls}) < len(calls)
+def needs(case: Case, feature: Feature) -> bool:
+    if feature == "process":
+        return case == Probe("end of input")
+    if feature == "clock" and isinstance(case, Scenario):
+        times = {reply.now_ms for run in case.runs for reply in run.replies}
+        repeats = len({call_key(call.name, call.arguments) for call in case.calls}) < len(case.calls)
+        return repeats and (len(times) > 1 or Settings(case.agent, case.tools).window < 1000)
+    return feature == method_of(case)
 
 
 def is_fair(scenario: Scenario) -> bool:

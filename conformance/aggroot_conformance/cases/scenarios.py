@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from aggroot_conformance.cases import agents
 from aggroot_conformance.cases.choices import Choices
-from aggroot_conformance.cases.model import Approval, Call, Reply, Scenario
+from aggroot_conformance.cases.model import Call, Reply, Scenario
 from aggroot_conformance.cases.scripting import (
     EPOCH_MS,
     LONG,
@@ -31,7 +31,7 @@ from aggroot_conformance.spec.agents import (
     Risk,
 )
 from aggroot_conformance.spec.files import Syntax
-from aggroot_conformance.spec.values import Json, call_key
+from aggroot_conformance.spec.values import Approval, Json, call_key
 
 _CATALOGUE = tuple(RISKS.items())
 _HARMLESS = tuple(tool for tool in _CATALOGUE if tool[1] == "low")

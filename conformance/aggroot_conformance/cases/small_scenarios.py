@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from aggroot_conformance.cases import small_loops
 from aggroot_conformance.cases.agents import AWKWARD
-from aggroot_conformance.cases.model import Approval, Reply, Scenario
+from aggroot_conformance.cases.model import Reply, Scenario
 from aggroot_conformance.cases.scripting import (
     LONG,
     NEAR_ARGUMENTS,
@@ -23,7 +23,7 @@ from aggroot_conformance.cases.scripting import (
 )
 from aggroot_conformance.spec.agents import EXAMPLE_PARTS, MODES, PERSONA_LISTS, POLICIES, RISKS
 from aggroot_conformance.spec.files import Syntax
-from aggroot_conformance.spec.values import Json
+from aggroot_conformance.spec.values import Approval, Json
 
 _ANSWERS: tuple[Approval, ...] = get_args(Approval)
 _SYNTAXES: tuple[Syntax, ...] = get_args(Syntax)

@@ -18,7 +18,10 @@ VIEWS = {
     "badge": "a shields.io endpoint",
 }
 _ADAPTER = " [options] -- ADAPTER COMMAND..."
-_EXIT = "Exit status: 0 if the gate passes, 1 if not, 2 for wrong use or an adapter that does not start."
+_EXIT = (
+    "Exit status: 0 if the gate passes, 1 if not, 2 for wrong use or an adapter that does not start, "
+    "3 if the suite itself fails."
+)
 
 
 class WrongUse(Exception):
@@ -52,10 +55,10 @@ def _seed(text: str) -> int:
     return int(text)
 
 
-def _worker(text: str) -> str:
-    if not re.match(r"([0-9]+\*)?(popen|ssh=.|socket=.)", text):
+def _workers(text: str) -> list[str]:
+    if not (match := re.fullmatch(r"(?:([0-9]{1,4})\*)?((?:popen|ssh=.|socket=.).*)", text)):
         raise argparse.ArgumentTypeError(f"{text!r} is no worker; write ssh=HOST, socket=HOST:PORT or popen")
-    return text
+    return [match[2]] * int(match[1] or 1)
 
 
 def _file(text: str) -> Path:
@@ -92,14 +95,7 @@ def _add_certify(parser: argparse.ArgumentParser) -> None:
     add("--cases", action="append", choices=("fixtures", "enumerated", "generated"),
         help="run only these sources of cases, which certifies nothing; repeatable")  # fmt: skip
     add("--jobs", type=_between(int, 1, 1024), metavar="N", help="adapters at once (default: the cores)")
-    add(
-        "--tx",
-        type=_worker,
-        action="append",
-        default=[],
-        metavar="SPEC",
-        help="add a pytest-xdist worker; repeatable",
-    )
+    add("--tx", type=_workers, action="extend", default=[], metavar="SPEC", help="add a worker; repeatable")
     add("--baseline", type=_file, metavar="FILE", help="excuse the known failures in this file")
     add("--write-baseline", type=_file, metavar="FILE", help="store this run's failures as known")
     _add_adapter(parser)

@@ -4,20 +4,23 @@ import os
 import shlex
 import sys
 from argparse import Namespace
-from collections import Counter
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from aggroot_conformance.campaigns import certification
-from aggroot_conformance.campaigns.plan import SOURCES, Plan
-from aggroot_conformance.cli.arguments import WrongUse
 from aggroot_conformance.cli.launching import launching
+from aggroot_conformance.cli.outputs import writing
 from aggroot_conformance.cli.progress import shown_progress
 from aggroot_conformance.cli.reading import chosen
-from aggroot_conformance.cli.views import view_paths, wants_colour, write_views, writing
-from aggroot_conformance.report import baseline, storage, terminal
-from aggroot_conformance.report.baseline import Baseline, Entry
-from aggroot_conformance.report.result import Report
+from aggroot_conformance.cli.views import wants_colour, write_views
+from aggroot_conformance.engine.baseline import Baseline
+from aggroot_conformance.engine.batches import SOURCES
+from aggroot_conformance.engine.certification import Certification
+from aggroot_conformance.engine.gate import report_of
+from aggroot_conformance.engine.plan import Plan
+from aggroot_conformance.engine.result import Report
+from aggroot_conformance.engine.workers import workers
+from aggroot_conformance.report import storage, terminal
 from aggroot_conformance.spec.requirements import includes
 
 
@@ -25,49 +28,52 @@ def certify(options: Namespace) -> int:
     requirements = chosen(options.only)
     if not any(includes(options.level, requirement.level) for requirement in requirements):
         options.level = "strict"  # a gate on nothing would always pass
-    _check_outputs(options)
-    known = storage.read(options.baseline, Baseline) if options.baseline else Baseline(1, ())
-    old_entries = _entries_to_keep(options)
-    with launching(options) as launch, shown_progress() as progress:
-        sources, jobs = options.cases or SOURCES, options.jobs or _cores()
-        plan = Plan(
-            launch, requirements, options.level, options.seed, options.scale, sources, jobs, options.tx, known
-        )
-        findings = certification.certify(plan, progress)
-    report = findings.report()
+    sources = options.cases or SOURCES
+    known = storage.read(options.baseline, Baseline) if options.baseline else Baseline()
+    chosen_ids = frozenset(requirement.id for requirement in requirements)
+    plan = Plan(chosen_ids, options.level, options.seed, options.scale, sources, known, _rewritten(options))
+    run = _run(plan, options)
+    report = report_of(run)
     try:
         write_views(report, options)
-        if options.write_baseline and report.complete:
-            with writing(options.write_baseline):
-                baseline.write(options.write_baseline, findings.baseline_entries(report, old_entries))
-            print(f"wrote the baseline {options.write_baseline}", file=sys.stderr)
+        _write_baseline(run, options.write_baseline)
     finally:
-        print(
-            terminal.render(report, replay=partial(_replay, options, report), colour=wants_colour()), end=""
-        )
+        replay = partial(_replay, options, report)
+        print(terminal.render(report, replay=replay, colour=wants_colour()), end="")
     return 0 if report.passed else 1
 
 
-def _entries_to_keep(options: Namespace) -> tuple[Entry, ...]:
-    """A run in part adds to the file. If that cannot be read, we stop rather than lose what it holds."""
-    path, in_part = options.write_baseline, options.only or options.cases or options.scale < 1
-    has_entries = path and path.is_file() and path.stat().st_size
-    return storage.read(path, Baseline).entries if in_part and has_entries else ()
+def _run(plan: Plan, options: Namespace) -> Certification:
+    """An interrupt gives what was found so far."""
+    specs = ["popen"] * min(options.jobs or _cores(), len(plan.batches)) + options.tx
+    with launching(options) as (launch, runner), shown_progress(len(plan.batches)) as show:
+        run = Certification(plan, runner)
+        with suppress(KeyboardInterrupt), workers(launch, specs, str(runner.workspace.root)) as execute:
+            for result in run.run(execute):
+                show(run, result)
+        return run
+
+
+def _rewritten(options: Namespace) -> Baseline | None:
+    """If the file cannot be read, we stop rather than lose what it holds."""
+    if not (path := options.write_baseline):
+        return None
+    return storage.read(path, Baseline) if path.is_file() and path.stat().st_size else Baseline()
+
+
+def _write_baseline(run: Certification, path: Path | None) -> None:
+    if not (path and run.is_complete and run.new_baseline and run.plan.rewrites):
+        return
+    if run.tally.given_up and run.plan.rewrites.entries:
+        print(f"kept the baseline {path} as it was, since cases were given up", file=sys.stderr)
+        return
+    with writing(path):
+        storage.write(path, storage.as_reviewable_json(run.new_baseline))
+    print(f"wrote the baseline {path}", file=sys.stderr)
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
-def _check_outputs(options: Namespace) -> None:
-    """Before the run, so that its result is not lost."""
-    baselines = {path.resolve() for path in (options.baseline, options.write_baseline) if path}
-    outputs: list[Path] = [*view_paths(options).values(), *filter(None, [options.wire_log])]
-    for path, uses in Counter([*baselines, *(path.resolve() for path in outputs)]).items():
-        if path.is_dir():
-            raise WrongUse(f"{path} is a folder; give a file's name")
-        if uses > 1 and (path.is_file() or not path.exists()):
-            raise WrongUse(f"{path} is given for two things; one would overwrite the other")
 
 
 def _replay(options: Namespace, report: Report, requirement: str) -> str:
@@ -80,4 +86,5 @@ def _replay(options: Namespace, report: Report, requirement: str) -> str:
         words = ["certify", "--level", report.level, "--only", requirement]
         words += ["--seed", str(report.seed)] * (report.seed != 1)
         words += ["--scale", f"{report.scale:g}"] * (report.scale != 1)
+        words += ["--baseline", str(options.baseline)] * bool(options.baseline)
     return shlex.join(["aggroot-conformance", *words, "--", *options.adapter])

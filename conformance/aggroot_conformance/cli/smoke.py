@@ -1,27 +1,29 @@
-"""`smoke`: a handful of cases that use every message once."""
+"""`smoke`: a handful of cases that use every message once, and check it against the schema."""
 
 from argparse import Namespace
-from contextlib import closing
-from typing import get_args
+from itertools import chain
 
-from aggroot_conformance.campaigns.blame import blame
-from aggroot_conformance.campaigns.greeting import greet, try_methods
-from aggroot_conformance.campaigns.ledger import Ledger
-from aggroot_conformance.campaigns.survey import Survey
 from aggroot_conformance.cases.files import file_case
 from aggroot_conformance.cases.json_spelling import JsonSpelling
 from aggroot_conformance.cases.markdown_spelling import MarkdownSpelling
-from aggroot_conformance.cases.model import Case, Probe, Probing, TreeCase
+from aggroot_conformance.cases.model import Case, TreeCase
 from aggroot_conformance.cases.scripting import call, reply, scenario
 from aggroot_conformance.cases.variants import Variant, plain_text
 from aggroot_conformance.cli.launching import launching
 from aggroot_conformance.cli.views import wants_colour
+from aggroot_conformance.connectors.schema import schema_problem
+from aggroot_conformance.engine.attribution import fold, in_order
+from aggroot_conformance.engine.baseline import Baseline
+from aggroot_conformance.engine.batches import item_of
+from aggroot_conformance.engine.handshake import PROBES, identify, try_methods
+from aggroot_conformance.engine.runner import SIMPLEST
+from aggroot_conformance.engine.running import run_cases
+from aggroot_conformance.engine.tally import Tally
 from aggroot_conformance.report import terminal
 from aggroot_conformance.report.summary import shortened
 from aggroot_conformance.report.text import without_ci_commands
 from aggroot_conformance.spec.files import TreeFile
 from aggroot_conformance.spec.requirements import REQUIREMENTS, includes
-from aggroot_conformance.world.player import SIMPLEST, Player
 
 _AGENT = {"name": "审查员", "tools": ["Read"], "identity": "WHO1Z"}
 _ASKING = {"identity": "WHO1Z", "approval_mode": "always_ask", "loop": {"on_error": "ask"}}
@@ -40,20 +42,23 @@ _CASES: dict[str, list[Case]] = {
 
 
 def smoke(options: Namespace) -> int:
-    ledger = Ledger()
-    with launching(options) as launch, closing(Player(launch)) as player:
-        implementation = greet(player)
-        survey = Survey(player)
-        methods = try_methods(survey, SIMPLEST)
-        for method, tally in methods.items():
-            ledger.add(tally)
-            ledger.add(survey.run(method, _CASES[method]))
-        ledger.add(survey.run("probes", map(Probe, get_args(Probing))))
-    gated = {r.id for r in REQUIREMENTS.values() if includes(options.level, r.level)}
-    failures = blame(ledger.failures, gated).failures
-    broken = {name: failure for name, failure in failures.items() if REQUIREMENTS[name].area == "protocol"}
-    for name, failure in (broken or failures).items():
-        print(terminal.counterexample(name, failure.counterexample, wants_colour()))
+    tally, none = Tally(), Baseline()
+    with launching(options, check=schema_problem) as (_, runner):
+        implementation = identify(runner)
+        results = list(try_methods(runner, SIMPLEST, none))
+        methods = runner.support.methods
+        items = [item_of(case) for method in SIMPLEST if method in methods for case in _CASES[method]]
+        for result in chain(results, run_cases(runner, [*items, *PROBES], none)):
+            tally.add(result)
+    failures = {
+        name: each
+        for name, each in tally.findings().items()
+        if includes(options.level, REQUIREMENTS[name].level)
+    }
+    broken = {name: each for name, each in failures.items() if REQUIREMENTS[name].area == "protocol"}
+    folded = fold((name, each.suspects) for name in failures for each in failures[name])
+    for name in in_order(broken or failures.keys() - folded.keys()):
+        print(terminal.counterexample(name, failures[name][0].counterexample, wants_colour()))
     print(
         without_ci_commands(f"adapter  {shortened(implementation.name)} {shortened(implementation.version)}")
     )
@@ -64,5 +69,5 @@ def smoke(options: Namespace) -> int:
     if failures:
         print("The adapter works, and the implementation behind it is wrong.")
         return 1
-    print(f"The adapter works, and {ledger.counts.total} cases held at {options.level}. Now run `certify`.")
+    print(f"The adapter works, and {tally.counts.total} cases held at {options.level}. Now run `certify`.")
     return 0

@@ -1,34 +1,19 @@
-"""`report` and `compare`, and the report files of `certify`."""
+"""`report` and `compare`, and the reports of `certify`."""
 
 import os
 import shlex
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib import import_module
-from pathlib import Path
 
-from aggroot_conformance.cli.arguments import VIEWS, WrongUse
+from aggroot_conformance.cli.outputs import view_paths, writing
+from aggroot_conformance.engine.result import Report
 from aggroot_conformance.report import compare as matrix
 from aggroot_conformance.report import storage, terminal
-from aggroot_conformance.report.result import Report
 
 
 def wants_colour() -> bool:
     return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-
-
-@contextmanager
-def writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise WrongUse(f"cannot write {path}: {error.strerror}") from error
-
-
-def view_paths(options: Namespace) -> dict[str, Path]:
-    return {name: path for name in VIEWS if (path := getattr(options, name))}
 
 
 def write_views(report: Report, options: Namespace) -> None:

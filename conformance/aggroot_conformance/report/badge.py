@@ -1,7 +1,7 @@
 """The certificates as a shields.io endpoint badge. The gate plays no part: a baseline can make it green."""
 
+from aggroot_conformance.engine.result import Report
 from aggroot_conformance.report import summary
-from aggroot_conformance.report.result import Report
 from aggroot_conformance.report.storage import as_json
 
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
+from aggroot_conformance.engine.result import Report
 from aggroot_conformance.report import summary
 from aggroot_conformance.report.gfm import inline, table
-from aggroot_conformance.report.result import Report
 from aggroot_conformance.spec.requirements import REQUIREMENTS
 
-_CELLS = {"pass": "pass", "fail": "FAIL", "untested": "untested"}
 _NOT_RUN = "-"
 
 
@@ -41,7 +40,7 @@ def _certificates(reports: Sequence[Report], names: Sequence[str]) -> str:
 
 
 def _matrix(reports: Sequence[Report], names: Sequence[str], every: bool) -> str:
-    columns = [{outcome.id: _CELLS[outcome.status] for outcome in report.requirements} for report in reports]
+    columns = [{o.id: o.status.replace("fail", "FAIL") for o in report.requirements} for report in reports]
     described = {outcome.id: outcome for report in reports for outcome in report.requirements}
     places = {name: place for place, name in enumerate(REQUIREMENTS)}
     rows = []

@@ -5,8 +5,8 @@ from importlib.resources import files
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
+from aggroot_conformance.engine.result import Outcome, Report
 from aggroot_conformance.report import summary
-from aggroot_conformance.report.result import Outcome, Report
 from aggroot_conformance.report.text import caveats, counted, printable, stderr_tail
 from aggroot_conformance.spec.requirements import REQUIREMENTS
 

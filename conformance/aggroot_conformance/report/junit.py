@@ -2,8 +2,8 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from aggroot_conformance.engine.result import Outcome, Report
 from aggroot_conformance.report import summary
-from aggroot_conformance.report.result import Outcome, Report
 from aggroot_conformance.report.text import as_text, printable
 
 _TOTALS = {"tests": "testcase", "failures": "*/failure", "errors": "*/error", "skipped": "*/skipped"}
@@ -40,7 +40,7 @@ def _test_case(report: Report, outcome: Outcome) -> Element:
     if outcome.status == "pass":
         return case
     example = outcome.counterexample
-    if outcome.status == "untested":
+    if outcome.status != "fail":
         kind, message = "error", "untested: no case exercised this requirement"
     else:
         kind, message = "failure", printable(example.message) if example else "failed"

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from aggroot_conformance.engine.result import Outcome, Report
 from aggroot_conformance.report import summary
 from aggroot_conformance.report.gfm import fenced, inline, table
-from aggroot_conformance.report.result import Outcome, Report
 from aggroot_conformance.report.text import as_text, counted
 
 # GitHub drops a step's whole summary above 1 MiB. The rest is room for the closing line and the step's own.

@@ -2,12 +2,17 @@
 
 import os
 import re
+from itertools import starmap
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
-T = TypeVar("T")
+from aggroot_conformance.engine.baseline import Baseline
+from aggroot_conformance.engine.result import Report
+
+T = TypeVar("T", Report, Baseline)
+_NEWEST_FORMATS = {"report": 1, "baseline": 2}
 
 
 class Unreadable(Exception):
@@ -22,9 +27,9 @@ def read(path: Path, kind: type[T]) -> T:
     name = kind.__name__.lower()
     try:
         text = path.read_text(encoding="utf-8-sig")
-        if (version := msgspec.json.decode(text, type=_Versioned).format) != 1:
+        if (version := msgspec.json.decode(text, type=_Versioned).format) > _NEWEST_FORMATS[name]:
             raise Unreadable(
-                f"{path} has format {version}; this release reads format 1, so upgrade the suite"
+                f"{path} has format {version}, which is newer than this release; upgrade the suite"
             )
         return msgspec.json.decode(text, type=kind)
     except OSError as error:
@@ -47,9 +52,26 @@ def as_json(value: object) -> str:
     return msgspec.json.format(msgspec.json.encode(value), indent=1).decode() + "\n"
 
 
+def as_reviewable_json(baseline: Baseline) -> str:
+    """One line for each member of an entry, however large its case."""
+
+    def line(name: str, value: object) -> str:
+        return f'   "{name}": {msgspec.json.format(msgspec.json.encode(value), indent=0).decode()}'
+
+    entries = (",\n".join(starmap(line, msgspec.to_builtins(each).items())) for each in baseline.entries)
+    listed = ",".join(f"\n  {{\n{entry}\n  }}" for entry in entries)
+    return f'{{\n "format": {baseline.format},\n "entries": [{listed}\n ]\n}}\n'
+
+
+def is_stream(path: Path) -> bool:
+    """A pipe or a device, which can be written but not replaced. `/dev/stdout` may lead to a plain file."""
+    is_special = os.path.exists(path) and not (path.is_file() or path.is_dir())  # noqa: PTH110  # never raises
+    return is_special or path.parent in (Path("/dev"), Path("/dev/fd"))
+
+
 def write(path: Path, text: str) -> None:
     """Replace the file in one step, so that an interrupted run never leaves half of it."""
-    if path.exists() and not path.is_file():  # a pipe or a device, such as /dev/stdout
+    if is_stream(path):
         path.write_bytes(text.encode())
         return
     path = path.resolve()

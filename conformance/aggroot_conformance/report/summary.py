@@ -2,16 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
-from aggroot_conformance.report.result import Outcome, Report
+from aggroot_conformance.engine.result import Outcome, Report, Status
 from aggroot_conformance.report.text import counted, printable
 from aggroot_conformance.spec.requirements import PROFILES, REQUIREMENTS, VERSION, Level, select
 
 _LONGEST_NAME = 100
 
 
-class Verdict(NamedTuple):
+class ProfileVerdict(NamedTuple):
     profile: str
     level: Level | None
     ran: bool
@@ -24,21 +24,21 @@ class Verdict(NamedTuple):
         return self.level or ("not certified" if self.ran else "not run")
 
 
-def verdicts(report: Report) -> list[Verdict]:
+def verdicts(report: Report) -> list[ProfileVerdict]:
     """One for each profile. The level is the report's own: a view explains it, and never works it out."""
     return [_verdict(report, profile) for profile in {**PROFILES, **report.certified}]
 
 
-def _verdict(report: Report, profile: str) -> Verdict:
+def _verdict(report: Report, profile: str) -> ProfileVerdict:
     level = report.certified.get(profile)
     if profile not in PROFILES:  # from a later specification
-        return Verdict(printable(profile), level, ran=True, counts="", obstacles="")
+        return ProfileVerdict(printable(profile), level, ran=True, counts="", obstacles="")
     # The protocol belongs to every profile, so it alone does not show that this one was chosen.
     if not any(outcome.area in PROFILES[profile] for outcome in report.requirements):
-        return Verdict(profile, level, ran=False, counts="", obstacles="")
+        return ProfileVerdict(profile, level, ran=False, counts="", obstacles="")
     outcomes = [o for o in report.requirements if o.area in (*PROFILES[profile], "protocol")]
     obstacles = "" if level == "strict" else ", ".join(_obstacles(report, profile, outcomes))
-    return Verdict(profile, level, ran=True, counts=tally(outcomes), obstacles=obstacles)
+    return ProfileVerdict(profile, level, ran=True, counts=tally(outcomes), obstacles=obstacles)
 
 
 def _obstacles(report: Report, profile: str, outcomes: Sequence[Outcome]) -> Iterator[str]:
@@ -55,8 +55,8 @@ def _obstacles(report: Report, profile: str, outcomes: Sequence[Outcome]) -> Ite
 
 def tally(outcomes: Iterable[Outcome]) -> str:
     count = Counter(outcome.status for outcome in outcomes)
-    parts = ((count["pass"], "passed"), (count["fail"], "failed"), (count["untested"], "untested"))
-    return ", ".join(f"{number} {word}" for number, word in parts if number)
+    words = {"pass": "passed", "fail": "failed"}
+    return ", ".join(f"{count[each]} {words.get(each, each)}" for each in get_args(Status) if count[each])
 
 
 def blocking(report: Report) -> list[Outcome]:
@@ -64,15 +64,17 @@ def blocking(report: Report) -> list[Outcome]:
 
 
 def failures(report: Report) -> list[Outcome]:
-    """Those that block the gate come first."""
+    """Those that block the gate come first, and of them those that follow no other."""
     failed = (outcome for outcome in report.requirements if outcome.status == "fail")
-    return sorted(failed, key=lambda outcome: not report.blocks_gate(outcome))
+    return sorted(failed, key=lambda outcome: (not report.blocks_gate(outcome), bool(outcome.follows)))
 
 
 def waiver(report: Report, outcome: Outcome) -> str:
     """Why a requirement that did not pass leaves the gate alone; empty if it passed or blocks."""
     if outcome.status == "pass" or report.blocks_gate(outcome):
         return ""
+    if outcome.status == "not applicable":
+        return outcome.status
     return "excused by the baseline" if outcome.excused else "not gated at core"
 
 
@@ -80,7 +82,7 @@ def untested(report: Report) -> dict[str, str]:
     """The untested ids, such as `LOOPS-1..3, LOOPS-7`, by their effect on the gate."""
     groups: dict[str, list[str]] = {}
     for outcome in report.requirements:
-        if outcome.status == "untested":
+        if outcome.status in ("untested", "not applicable"):
             groups.setdefault(waiver(report, outcome) or "blocking the gate", []).append(outcome.id)
     return {effect: printable(_ranges(ids)) for effect, ids in groups.items()}
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
+from aggroot_conformance.engine.result import Counterexample, Outcome, Report
 from aggroot_conformance.report import summary
-from aggroot_conformance.report.result import Counterexample, Outcome, Report
 from aggroot_conformance.report.text import lines, printable, without_ci_commands
 from aggroot_conformance.spec.requirements import REQUIREMENTS
 
@@ -15,9 +15,13 @@ Paint = Callable[[str, str], str]
 def render(report: Report, *, replay: Callable[[str], str], colour: bool) -> str:
     paint = _painter(colour)
     failed = summary.failures(report)
+    blocking = {outcome.id for outcome in failed if report.blocks_gate(outcome)}
+    in_full = [
+        outcome for outcome in failed if outcome.id in blocking and blocking.isdisjoint(outcome.follows)
+    ]
     paragraphs = [
-        *(_in_full(outcome, replay, paint) for outcome in failed if report.blocks_gate(outcome)),
-        (_in_brief(report, outcome, paint) for outcome in failed if not report.blocks_gate(outcome)),
+        *(_in_full(outcome, replay, paint) for outcome in in_full),
+        (_in_brief(report, outcome, paint) for outcome in failed if outcome not in in_full),
         (f"{paint('untested', _YELLOW)}, {why}: {ids}" for why, ids in summary.untested(report).items()),
         (f"{paint('note:', _YELLOW)} {printable(note)}" for note in report.notes),
         _verdicts(report, paint),
@@ -54,7 +58,10 @@ def _in_full(outcome: Outcome, replay: Callable[[str], str], paint: Paint) -> It
 
 def _in_brief(report: Report, outcome: Outcome, paint: Paint) -> str:
     description = printable(f"{outcome.id} ({outcome.level})  {outcome.title}")
-    return f"{paint('fail', _YELLOW)} {description}   {paint(summary.waiver(report, outcome), _DIM)}"
+    if waiver := summary.waiver(report, outcome):
+        return f"{paint('fail', _YELLOW)} {description}   {paint(waiver, _DIM)}"
+    causes = printable(f"may follow from {', '.join(outcome.follows)}")
+    return f"{paint('FAIL', _RED)} {description}   {paint(causes, _DIM)}"
 
 
 def _verdicts(report: Report, paint: Paint) -> Iterator[str]:

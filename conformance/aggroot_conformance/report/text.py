@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from aggroot_conformance.report.result import Counterexample, Step
+from aggroot_conformance.engine.result import Counterexample, Step
 
 # Fillers, variation selectors and the blank Braille cell draw nothing, yet Python calls them printable.
 _BLANK = re.compile(

@@ -1,6 +1,7 @@
-"""From a transcript to the requirements that held in it and those that broke."""
+"""From a trace to the requirements that held in it and those that were violated."""
 
-from aggroot_conformance.cases.model import FileCase, Scenario, TreeCase
+from typing import NamedTuple
+
 from aggroot_conformance.rules import (
     approval,
     errors,
@@ -13,39 +14,40 @@ from aggroot_conformance.rules import (
     strict,
     tools,
 )
-from aggroot_conformance.rules.book import Breach, Verdicts
-from aggroot_conformance.rules.conversation import CORE, OPENING, SAFETY, STRICT, Conversation
-from aggroot_conformance.world.transcript import Transcript
-
-__all__ = ["CHAPTERS", "Breach", "Verdicts", "judge"]
+from aggroot_conformance.rules.conversation import ALWAYS, CORE, STRICT, UNTOLERATED, Conversation
+from aggroot_conformance.rules.verdicts import Violated
+from aggroot_conformance.trace.events import Discovered
+from aggroot_conformance.trace.model import ConversationTrace, FileTrace, Trace, TreeTrace
 
 _REGISTERED_ON_IMPORT = (prompt, tools, approval, errors, iterations, loops, strict)
-CHAPTERS = (protocol.RULES, files.RULES, registry.CORE, registry.STRICT, OPENING, SAFETY, CORE, STRICT)
+RULE_SETS = (protocol.RULES, files.RULES, registry.RULES, ALWAYS, UNTOLERATED, CORE, STRICT)
 
 
-def judge(transcript: Transcript) -> Verdicts:
-    verdicts = Verdicts(set(), [])
-    case = transcript.case
-    protocol.RULES.apply(transcript, verdicts)
-    if isinstance(case, Scenario):
-        _judge_conversation(Conversation(case, transcript), verdicts)
-    elif isinstance(case, FileCase):
-        files.RULES.apply(files.Loads(case, transcript), verdicts)
-    elif isinstance(case, TreeCase) and transcript.discovered:
-        listing = registry.Listing(case, transcript.discovered)
-        if transcript.level == "core":
-            registry.CORE.apply(listing, verdicts)
-        registry.STRICT.apply(listing, verdicts)
-    for breach in verdicts.breaches:
-        verdicts.held.difference_update(breach.suspects)
-    return verdicts
+class Judgement(NamedTuple):
+    held: frozenset[str]
+    """Exercised, and nowhere violated."""
+    violations: list[Violated]
+    """In the order of their events."""
 
 
-def _judge_conversation(conversation: Conversation, verdicts: Verdicts) -> None:
-    OPENING.apply(conversation, verdicts)
-    if conversation.is_core:
-        SAFETY.apply(conversation, verdicts)
-    if not conversation.repeats_an_id:
-        if conversation.is_core:
-            CORE.apply(conversation, verdicts)
-        STRICT.apply(conversation, verdicts)
+def judge(trace: Trace) -> Judgement:
+    verdicts = [*protocol.RULES.apply(trace), *_verdicts(trace)]
+    violations = [each for each in verdicts if isinstance(each, Violated)]
+    if violations:
+        positions = {event: position for position, event in enumerate(trace.events)}
+        violations.sort(key=lambda violation: positions[violation.event])
+    held = {each.requirement for each in verdicts} - {each.requirement for each in violations}
+    return Judgement(frozenset(held), violations)
+
+
+def _verdicts(trace: Trace) -> list[Verdict]:
+    if isinstance(trace, FileTrace):
+        return files.RULES.apply(files.Loads(trace))
+    if isinstance(trace, TreeTrace) and (found := trace.of(Discovered)):
+        return registry.RULES.apply(registry.Listing(trace, found[0]))
+    if not isinstance(trace, ConversationTrace):
+        return []
+    conversation = Conversation(trace)
+    is_core, has_own_ids = trace.level == "core", not conversation.repeats_an_id
+    applies = {ALWAYS: True, UNTOLERATED: is_core, CORE: is_core and has_own_ids, STRICT: has_own_ids}
+    return [each for rules in applies if applies[rules] for each in rules.apply(conversation)]

@@ -29,11 +29,11 @@ def differences(stated: Json, got: Json, *, has_body: bool) -> list[Difference]:
     found = []
     for path, one, other in _unequal((), wanted, got):
         only_edges = has_body and path == ("identity",) and _trimmed(one) == _trimmed(other)
-        found.append(Difference(path, one, other, states(stated, path) and not only_edges))
+        found.append(Difference(path, one, other, _states(stated, path) and not only_edges))
     return found
 
 
-def states(stated: Any, path: Path) -> bool:
+def _states(stated: Any, path: Path) -> bool:
     for step in path:
         if isinstance(stated, dict) and step not in stated:
             return False

@@ -1,94 +1,80 @@
-"""Area `prompt`, apart from what the strict walk judges."""
+"""Area `prompt`, apart from what the strict algorithm judges."""
 
-from typing import Any
-
-import msgspec
-
-from aggroot_conformance.rules.book import Breach, Checks
-from aggroot_conformance.rules.conversation import CORE, OPENING, STRICT, Conversation, text_of
+from aggroot_conformance.rules.conversation import ALWAYS, CORE, STRICT, Conversation
+from aggroot_conformance.rules.tolerances import lost_in_any_wording, may_be_at_limit
+from aggroot_conformance.rules.verdicts import Verdicts, Violated, verdict
 from aggroot_conformance.spec.agents import EXAMPLE_PARTS, PERSONA_LISTS
 from aggroot_conformance.spec.values import MARKER, shown
+from aggroot_conformance.trace.events import ModelAsked, Opened, RunStopped
 
 
-def missing(markers: list[str], text: str) -> str:
-    for marker in markers:
-        if marker not in text:
-            return marker
-    return ""
-
-
-def _markers(value: Any) -> list[str]:
-    return MARKER.findall(msgspec.json.encode(value).decode())
-
-
-@OPENING.rule("PROMPT-1", "PROMPT-7")
-def the_agent_opens(talk: Conversation) -> Checks:
-    requirement = "PROMPT-1" if talk.is_core else "PROMPT-7"
-    if opened := talk.transcript.opened:
-        errors = opened.errors
-        yield (
-            Breach(None, f"refused: {shown(errors[0].message, 300)}", (requirement,))
-            if errors
-            else requirement
-        )
+@ALWAYS.rule("PROMPT-1", "PROMPT-7")
+def the_agent_opens(talk: Conversation) -> Verdicts:
+    for opened in talk.trace.of(Opened):
+        refusal = f"refused: {shown(opened.errors[0].message, 300)}" if opened.errors else ""
+        yield verdict("PROMPT-1" if talk.trace.level == "core" else "PROMPT-7", opened, refusal)
 
 
 @CORE.rule("PROMPT-2")
-def the_identity_is_the_system_prompt(talk: Conversation) -> Checks:
-    if markers := MARKER.findall(talk.agent.get("identity", "")):
-        for this, request, _ in talk.requests:
-            lost = missing(markers, request.system)
-            yield not lost or Breach(this.end, f"`system` lacks {lost} of the identity")
+def the_identity_is_the_system_prompt(talk: Conversation) -> Verdicts:
+    if MARKER.search(identity := talk.agent.get("identity", "")):
+        for _, request in talk.requests:
+            lost = lost_in_any_wording(identity, request.system)
+            yield verdict("PROMPT-2", request, lost and f"`system` lacks {lost} of the identity")
 
 
 @CORE.rule("PROMPT-3")
-def the_persona_reaches_the_model(talk: Conversation) -> Checks:
+def the_persona_reaches_the_model(talk: Conversation) -> Verdicts:
     for field in (*PERSONA_LISTS, *EXAMPLE_PARTS):
-        if field in talk.agent and (markers := _markers(talk.agent[field])):
-            for this, _, text in talk.requests:
-                lost = missing(markers, text)
-                yield not lost or Breach(this.end, f"the request lacks {lost} of {field}")
+        if field in talk.agent and MARKER.search(texts := str(talk.agent[field])):
+            for _, request in talk.requests:
+                lost = lost_in_any_wording(texts, request.text)
+                yield verdict("PROMPT-3", request, lost and f"the request lacks {lost} of {field}")
 
 
 @CORE.rule("PROMPT-4")
-def the_message_reaches_the_model(talk: Conversation) -> Checks:
-    for this in talk.judged:
-        if this.number == 0 and not this.asks_model:
-            yield Breach(this.end, "the run ended without asking the model")
-    for this, _, text in talk.requests:
-        lost = missing(MARKER.findall(this.run.message), text)
-        yield not lost or Breach(this.end, f"the request lacks the user's message {lost}")
+def the_message_reaches_the_model(talk: Conversation) -> Verdicts:
+    for turn, end in talk.judged:
+        if turn.number == 0 and turn.stop:
+            yield Violated("PROMPT-4", end, "the run ended without asking the model")
+    for turn, request in talk.requests:
+        lost = lost_in_any_wording(turn.run.message, request.text)
+        yield verdict("PROMPT-4", request, lost and f"the request lacks the user's message {lost}")
 
 
 @CORE.rule("PROMPT-5")
-def a_reply_without_calls_completes_the_run(talk: Conversation) -> Checks:
-    for this in talk.judged:
-        if this.turn.reply and this.end and not this.calls and not this.closing:
-            if this.stop != "completed":
-                yield Breach(this.end, "the run should have ended completed")
-            else:
-                lost = missing(MARKER.findall(this.turn.reply.text), this.end.params.text or "")
-                yield not lost or Breach(this.end, f"the run's text lacks the reply's {lost}")
+def a_reply_without_calls_completes_the_run(talk: Conversation) -> Verdicts:
+    for turn, end in talk.judged:
+        if not turn.reply or turn.calls or may_be_at_limit(turn.previous, talk.core):
+            continue
+        if isinstance(end, RunStopped) and end.stop == "completed":
+            lost = lost_in_any_wording(turn.reply.text, end.text or "")
+            yield verdict("PROMPT-5", end, lost and f"the run's text lacks the reply's {lost}")
+        else:
+            yield Violated("PROMPT-5", end, "the run should have ended completed")
 
 
 @CORE.rule("PROMPT-6")
-def a_conversation_starts_fresh(talk: Conversation) -> Checks:
-    if talk.rounds and (first := talk.rounds[0]).asks_model and first.end:
-        own = _markers([talk.agent, first.run.message])
-        foreign = set(MARKER.findall(text_of(first.end.params))).difference(own)
-        yield not foreign or Breach(first.end, f"the request holds {min(foreign)}, from another conversation")
+def a_conversation_starts_fresh(talk: Conversation) -> Verdicts:
+    if talk.turns and (request := talk.turns[0].request):
+        own = MARKER.findall(f"{talk.agent} {talk.turns[0].run.message}")
+        foreign = min(set(MARKER.findall(request.text)).difference(own), default="")
+        yield verdict(
+            "PROMPT-6", request, foreign and f"the request holds {foreign}, from another conversation"
+        )
 
 
 @STRICT.rule("PROMPT-8")
-def the_identity_is_sent_verbatim(talk: Conversation) -> Checks:
+def the_identity_is_sent_verbatim(talk: Conversation) -> Verdicts:
     if identity := talk.agent.get("identity"):
-        for event in talk.model_events:
-            system = event.params.system
-            yield identity in system or Breach(event, f"`system` is {shown(system, 300)}")
+        for request in talk.trace.of(ModelAsked):
+            problem = "" if identity in request.system else f"`system` is {shown(request.system, 300)}"
+            yield verdict("PROMPT-8", request, problem)
 
 
 @STRICT.rule("PROMPT-9")
-def the_preferred_model_is_asked_for(talk: Conversation) -> Checks:
+def the_preferred_model_is_asked_for(talk: Conversation) -> Verdicts:
     if preferred := talk.agent.get("preferredModel"):
-        for event in talk.model_events:
-            yield event.params.model == preferred or Breach(event, f"`model` is {shown(event.params.model)}")
+        for request in talk.trace.of(ModelAsked):
+            problem = "" if request.model == preferred else f"`model` is {shown(request.model)}"
+            yield verdict("PROMPT-9", request, problem)

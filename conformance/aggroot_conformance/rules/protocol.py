@@ -1,10 +1,10 @@
-"""Area `protocol`. The client notices the incidents; these rules say whose they are."""
+"""Area `protocol`. A connector notices the trouble; these rules say which requirement it violates."""
 
-from aggroot_conformance.cases.model import Probe
-from aggroot_conformance.rules.book import Breach, Chapter, Checks
-from aggroot_conformance.world.transcript import Transcript, Trouble
+from aggroot_conformance.rules.verdicts import Held, RuleSet, Verdicts, Violated
+from aggroot_conformance.trace.events import RunStopped, Trouble
+from aggroot_conformance.trace.model import ProbeTrace, Trace
 
-RULES: Chapter[Transcript] = Chapter()
+RULES: RuleSet[Trace] = RuleSet()
 
 _TROUBLES: dict[Trouble, str] = {
     "malformed": "PROTOCOL-1",
@@ -17,26 +17,29 @@ _TROUBLES: dict[Trouble, str] = {
 _PROBES = {"unknown method": "PROTOCOL-4", "unknown members": "PROTOCOL-5", "end of input": "PROTOCOL-6"}
 
 
-@RULES.rule("PROTOCOL-1", "PROTOCOL-2", "PROTOCOL-3")
-def core_cases_keep_the_protocol(seen: Transcript) -> Checks:
-    if seen.level != "core" or isinstance(seen.case, Probe):
+def _unbroken(requirement: str, trace: Trace) -> Verdict:
+    return Violated(requirement, trace.broken, trace.broken.message) if trace.broken else Held(requirement)
+
+
+@RULES.rule(*dict.fromkeys(_TROUBLES.values()))
+def core_cases_keep_the_protocol(trace: Trace) -> Verdicts:
+    if trace.level != "core" or isinstance(trace, ProbeTrace):
         return
-    if seen.incident:
-        yield Breach(seen.incident, str(seen.incident), (_TROUBLES[seen.incident.trouble],))
-    else:
-        yield from ("PROTOCOL-1", "PROTOCOL-2")
-        if seen.runs or "run" in seen.lacking:  # an adapter without runs has no endless one
-            yield "PROTOCOL-3"
+    if trace.broken:
+        yield _unbroken(_TROUBLES[trace.broken.trouble], trace)
+        return
+    yield from (Held("PROTOCOL-1"), Held("PROTOCOL-2"))
+    if "run" not in trace.features or trace.of(RunStopped):  # an adapter without runs has no endless one
+        yield Held("PROTOCOL-3")
 
 
 @RULES.rule(*_PROBES.values())
-def probes_are_answered(seen: Transcript) -> Checks:
-    if isinstance(seen.case, Probe):
-        requirement = _PROBES[seen.case.sends]
-        yield Breach(seen.incident, str(seen.incident), (requirement,)) if seen.incident else requirement
+def probes_are_answered(trace: Trace) -> Verdicts:
+    if isinstance(trace, ProbeTrace):
+        yield _unbroken(_PROBES[trace.sends], trace)
 
 
 @RULES.rule("PROTOCOL-7")
-def strict_cases_keep_the_protocol(seen: Transcript) -> Checks:
-    if seen.level == "strict":
-        yield not seen.incident or Breach(seen.incident, str(seen.incident))
+def strict_cases_keep_the_protocol(trace: Trace) -> Verdicts:
+    if trace.level == "strict":
+        yield _unbroken("PROTOCOL-7", trace)

@@ -1,187 +1,189 @@
-"""The strict walk: follow the algorithm through a conversation, up to the first thing that departs from it.
+"""Holds a conversation against the strict algorithm, up to the first thing that departs from it.
 
 Whatever comes after a departure is only its consequence, and is not judged.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NoReturn
 
-from aggroot_conformance.rules import history
-from aggroot_conformance.rules.algorithm import Algorithm, Exchange, Settings, Step
-from aggroot_conformance.rules.book import Breach, Checks, suspects
-from aggroot_conformance.rules.conversation import STRICT, Conversation, repeat_suspect
-from aggroot_conformance.spec.values import shown
-from aggroot_conformance.world.transcript import Event, RunLog, Turn
+from aggroot_conformance.rules.algorithm import Algorithm, Exchange, Expected
+from aggroot_conformance.rules.conversation import STRICT, Conversation
+from aggroot_conformance.rules.history import HISTORY_REQUIREMENTS, HistoryCheck
+from aggroot_conformance.rules.verdicts import Held, Verdicts, Violated
+from aggroot_conformance.spec.requirements import DEFAULTS
+from aggroot_conformance.spec.values import Approval, shown
+from aggroot_conformance.trace.events import (
+    ApprovalAnswered,
+    ApprovalAsked,
+    ErrorAnswered,
+    ErrorAsked,
+    Event,
+    ExecutionBegan,
+    ExecutionEnded,
+    ModelAsked,
+    ModelFailed,
+    ModelReplied,
+    RunStarted,
+    RunStopped,
+    ToolCall,
+)
+from aggroot_conformance.trace.turns import Turn
 
 _STEPS = (
     *("PROMPT-11", "TOOLS-8", "TOOLS-9", "APPROVAL-7", "APPROVAL-9", "APPROVAL-10"),
     *("ERRORS-7", "ERRORS-8", "ERRORS-9", "ERRORS-10", "ERRORS-11", "ITERATIONS-5", "ITERATIONS-6"),
     *("LOOPS-4", "LOOPS-5", "LOOPS-6", "LOOPS-7", "LOOPS-8", "LOOPS-9"),
 )
-DEFAULTS = {
-    "APPROVAL-8": ("APPROVAL-7",),
-    "ERRORS-12": ("ERRORS-9", "ERRORS-10", "ERRORS-11"),
-    "LOOPS-10": ("LOOPS-4", "LOOPS-5", "LOOPS-6", "LOOPS-7"),
-}
-"""The requirements about defaults, each with those that show what the default is."""
 
 
-@STRICT.rule(*_STEPS, *DEFAULTS, *history.REQUIREMENTS)
-def the_run_follows_the_algorithm(talk: Conversation) -> Checks:
+@STRICT.rule(*_STEPS, "APPROVAL-8", "ERRORS-12", "LOOPS-10", *HISTORY_REQUIREMENTS)
+def the_run_follows_the_algorithm(talk: Conversation) -> Verdicts:
+    course = _Course(talk)
+    algorithm = Algorithm(talk.strict, course)
+    with suppress(_Ended):
+        for run in talk.trace.of(RunStarted):
+            algorithm.run(run.message)
     unstated = {
-        "APPROVAL-8": talk.mode is None,
-        "ERRORS-12": talk.policy is None,
-        "LOOPS-10": not talk.loop.keys() >= {"loopThreshold", "maxCallHistory", "loopTimeWindowMs"},
+        "APPROVAL-8": talk.core.mode is None,
+        "ERRORS-12": talk.core.policy is None,
+        "LOOPS-10": not talk.core.loop.keys() >= {"loopThreshold", "maxCallHistory", "loopTimeWindowMs"},
     }
-    shows = {each: default for default, applies in unstated.items() if applies for each in DEFAULTS[default]}
-    walk = _Walk(talk)
-    for log in talk.transcript.runs:
-        if departure := walk.follow(log):
-            default = shows.get(departure.suspects[0], "")
-            unlisted = "TOOLS-7" if "tools" not in talk.agent and "TOOLS-9" in departure.suspects else ""
-            yield departure._replace(suspects=suspects(default, *departure.suspects, unlisted))
-            break
-    yield from walk.results
-    yield from (default for each, default in shows.items() if each != "LOOPS-5" and each in walk.results)
+    defaults = {each: default for default in unstated if unstated[default] for each in DEFAULTS[default]}
+    for each in dict.fromkeys(course.verdicts):
+        default = defaults.get(each.requirement)
+        yield each._replace(requirement=default) if default and isinstance(each, Violated) else each
+        if default and isinstance(each, Held) and each.requirement != "LOOPS-5":  # any call holds LOOPS-5
+            yield Held(default)
 
 
-class _Walk:
+class _Ended(Exception):
+    """The trace departs from the algorithm, or ends."""
+
+
+class _Course:
     def __init__(self, talk: Conversation) -> None:
-        self.results: list[bool | str | Breach] = []
-        self._settings = Settings(talk.case)
-        self._algorithm = Algorithm(self._settings)
-        self._history = history.HistoryCheck()
-        self._number, self._turn = 0, Turn(None)
-        self._answers: dict[bytes | None, list[str]] = {}
-        self._started: dict[bytes | None, int] = {}
+        self.verdicts: list[Verdict] = []
+        self._settings = talk.strict
+        self._history = HistoryCheck()
+        self._turn = Turn(RunStarted(""), None, None)
+        self._events = self._turn_by_turn(talk.turns)
+        self._endings = {ended.execution: ended for ended in talk.trace.of(ExecutionEnded)}
+        self._reached: dict[bytes, int] = defaultdict(int)
+        self._started: dict[bytes, int] = defaultdict(int)
+        self._answers: dict[bytes, list[Approval]] = defaultdict(list)
 
-    def follow(self, log: RunLog) -> Breach | None:
-        steps = self._algorithm.steps(log.run)
-        step = next(steps)
-        for self._number, self._turn in enumerate(log.turns):
-            self._answers, self._started = {}, {}
-            for event in self._turn.events:
-                if event.kind == "approve":
-                    departure = self._question(event, step)
-                elif not (departure := self._departure(event, step)):
-                    self.results += self._held(event, step)
-                    step = next(steps, step)  # after the stop, this lets the algorithm finish its results
-                if departure:
-                    # After a reply of several calls, a departure may come from their order.
-                    order = (
-                        "TOOLS-9" if any(len(turn.keys) > 1 for turn in log.turns[: self._number + 1]) else ""
-                    )
-                    return departure._replace(suspects=suspects(*departure.suspects, order))
-        return None
+    def _turn_by_turn(self, turns: list[Turn]) -> Iterator[Event]:
+        for self._turn in turns:
+            for counts in (self._reached, self._started, self._answers):
+                counts.clear()
+            if self._turn.reply:
+                yield self._turn.reply
+            yield from self._turn.events
 
-    def _question(self, event: Event, step: Step) -> Breach | None:
-        answers = self._answers.setdefault(event.key, [])
-        answers.append(event.answer)
-        group, name = self._turn.groups.get(event.key or b""), event.params.name
-        alarm = "LOOPS-4" if step.about == "loop_detected" else ""
-        if group and name not in self._settings.risks:
-            return Breach(event, "asked about a tool that is not available", suspects("TOOLS-8", alarm))
-        if group and self._settings.needs_approval(name):
-            if len(answers) <= len(group.calls):
-                return None
-            again = "APPROVAL-9" if group.calls[0].failures and event.key in self._started else ""
-            return Breach(event, "asked again about one call", suspects(again, "APPROVAL-7", alarm))
-        return Breach(event, "asked, though this needs no approval", suspects(alarm, "APPROVAL-7"))
+    def is_refused(self, call: ToolCall) -> bool:
+        """The question may come at any moment of the turn. Without one, the call is expected to execute."""
+        self._reached[call.key] += 1
+        answers = self._turn.same[call.key].answers
+        return self._reached[call.key] <= len(answers) and answers[self._reached[call.key] - 1] != "yes"
 
-    def _departure(self, event: Event, step: Step) -> Breach | None:
-        about = event.answer if event.kind == "stop" else event.key if event.kind == "tool" else None
-        is_step = event.kind == step.kind and about == step.about
-        if event.kind == "tool" and (breach := self._forbidden(event, is_step=is_step)):
-            too_late = (step.requirement,) if step.kind == "stop" else ()
-            return breach._replace(suspects=(*breach.suspects, *too_late))
-        if not is_step:
-            causes = suspects(*self._causes(event, step), *self._remote_causes(event, step))
-            return Breach(event, f"expected {_described(step)}", causes)
-        if event.kind in ("model", "stop") and (unasked := self._unasked()):
-            too_early = history.EARLY_STOPS.get(event.answer, ())
-            causes = suspects("APPROVAL-7", *step.passed, *too_early)
-            return Breach(event, f"the user was not asked about {unasked}", causes)
-        if about == "completed" and (reply := self._turn.reply) and (event.params.text or "") != reply.text:
-            wrong = f"the run's text is {shown(event.params.text)}, not {shown(reply.text)}"
-            return Breach(event, wrong, ("PROMPT-11",))
-        return None
+    def expect(self, expected: Expected, history: Sequence[str | Exchange]) -> Event:
+        event = self._next(expected, ModelAsked, ExecutionBegan, ErrorAsked, RunStopped)
+        is_expected = (
+            isinstance(event, expected.kind)
+            and not (isinstance(event, RunStopped) and event.stop != expected.stop)
+            and not (isinstance(event, ExecutionBegan) and expected.call and event.key != expected.call.key)
+        )
+        if isinstance(event, ExecutionBegan):
+            self._check_execution(event)
+        if not is_expected:
+            self._depart(event, f"expected {_described(expected)}", *self._violated(event, expected))
+        reply = self._turn.reply
+        if (
+            isinstance(event, RunStopped)
+            and event.stop == "completed"
+            and reply
+            and (event.text or "") != reply.text
+        ):
+            self._depart(
+                event, f"the run's text is {shown(event.text)}, not {shown(reply.text)}", "PROMPT-11"
+            )
+        self.verdicts += map(Held, self._held(expected))
+        if isinstance(event, ModelAsked):
+            self.verdicts += self._history.check(event, history)
+        if isinstance(event, ExecutionBegan) and event in self._endings:
+            return self._endings[event]
+        return event if expected.stop else self._next(expected, ModelReplied, ModelFailed, ErrorAnswered)
 
-    def _forbidden(self, event: Event, *, is_step: bool) -> Breach | None:
-        """An execution that is wrong at any moment."""
-        group, name = self._turn.groups.get(event.key or b""), event.params.name
-        if not group:
-            return Breach(event, "the current reply has no such call", ("TOOLS-9",))
-        if name not in self._settings.risks:
-            return Breach(event, "executed, though the tool is not available", ("TOOLS-8",))
-        started = self._started[event.key] = min(self._started.get(event.key, 0) + 1, len(group.calls))
-        answers = self._answers.get(event.key, [])
-        if self._settings.needs_approval(name) and started > answers.count("yes"):
-            refused = "APPROVAL-10" if len(answers) >= started and not is_step else ""
-            causes = suspects(refused, "APPROVAL-7", repeat_suspect(self._turn, event))
-            return Breach(event, "executed without its own yes", causes)
-        return None
+    def _next(self, expected: Expected, *kinds: type[Event]) -> Event:
+        for event in self._events:
+            if isinstance(event, ApprovalAnswered):
+                self._answers[event.question.key].append(event.answer)
+                self._check_question(event.question, expected)
+            elif isinstance(event, kinds):
+                return event
+        raise _Ended
 
-    def _unasked(self) -> str:
-        """A call that was to be denied, and was passed over without the question."""
-        exchange = self._algorithm.history[-1]
-        if not isinstance(exchange, Exchange) or exchange.reply != self._turn.reply:
-            return ""
-        reached = [result.key for result in exchange.results if result.status != "skipped"]
-        for result in exchange.results:
-            if result.status == "denied" and len(self._answers.get(result.key, ())) < reached.count(
-                result.key
-            ):
-                return f"{result.call.name} {shown(result.call.arguments)}"
-        return ""
+    def _depart(self, event: Event, why: str, *requirements: str) -> NoReturn:
+        self.verdicts += (Violated(requirement, event, why) for requirement in requirements)
+        raise _Ended
 
-    def _causes(self, event: Event, step: Step) -> Iterator[str]:
-        """The requirements that a departure may break, the likeliest first."""
-        stop = event.answer if event.kind == "stop" else ""
+    def _check_question(self, question: ApprovalAsked, expected: Expected) -> None:
+        same = self._turn.same.get(question.key)
+        if same and question.name not in self._settings.available:
+            self._depart(question, "asked about a tool that is not available", "TOOLS-8")
+        if not (same and self._settings.needs_approval(question.name)):
+            requirement = "LOOPS-4" if expected.stop == "loop_detected" else "APPROVAL-7"
+            self._depart(question, "asked, though this needs no approval", requirement)
+        if len(self._answers[question.key]) > same.count:
+            requirement = "APPROVAL-9" if same.failures and self._started[question.key] else "APPROVAL-7"
+            self._depart(question, "asked again about one call", requirement)
+
+    def _check_execution(self, execution: ExecutionBegan) -> None:
+        """For what is wrong at any moment."""
+        if not (same := self._turn.same.get(key := execution.key)):
+            self._depart(execution, "the current reply has no such call", "TOOLS-9")
+        if execution.name not in self._settings.available:
+            self._depart(execution, "executed, though the tool is not available", "TOOLS-8")
+        started = self._started[key] = min(self._started[key] + 1, same.count)
+        if self._settings.needs_approval(execution.name) and started > self._answers[key].count("yes"):
+            was_refused = ("APPROVAL-10",) if len(self._answers[key]) >= started else ()
+            self._depart(execution, "executed without its own yes", *was_refused, "APPROVAL-7")
+
+    def _violated(self, event: Event, expected: Expected) -> tuple[str, ...]:
+        """The requirements that an event violates by standing where another was expected."""
+        stop = event.stop if isinstance(event, RunStopped) else ""
         if stop == "loop_detected":
-            yield from (*(reason for reasons in step.no_loop for reason in reasons), "LOOPS-5")
-        elif stop == "max_iterations":
-            yield from (step.requirement if step.kind == "stop" else "", "ITERATIONS-6")
-            yield step.requirement if self._number >= self._settings.limit else ""
-        elif step.requirement.startswith("ERRORS"):
-            yield step.requirement
-        elif step.kind == "stop" and event.kind in ("model", "tool"):
-            yield from (step.requirement, *step.passed)
-        else:
-            yield from step.passed
-            yield "ERRORS-9" if event.kind == "ask_error" else ""
-            yield step.requirement
+            return (*(reasons[0] for reasons in expected.no_loop[:1]), "LOOPS-5")
+        if stop == "max_iterations":
+            return (expected.requirement if expected.stop else "ITERATIONS-6",)
+        goes_past_stop = expected.stop and isinstance(event, ModelAsked | ExecutionBegan)
+        if goes_past_stop or expected.requirement.startswith("ERRORS"):
+            return (expected.requirement,)
+        if expected.passed or isinstance(event, ErrorAsked):
+            return expected.passed[:1] or ("ERRORS-9",)
+        call = expected.call
+        is_unasked = call and self._settings.needs_approval(call.name) and not self._answers[call.key]
+        return (
+            "APPROVAL-7" if is_unasked and not isinstance(event, ExecutionBegan) else expected.requirement,
+        )
 
-    def _remote_causes(self, event: Event, step: Step) -> Iterator[str]:
-        """Those of a fault that showed nothing itself, such as a call passed over, and led to this."""
-        yield from step.passed
-        if step.requirement.startswith("ERRORS"):
-            yield step.requirement
-        if step.call and self._settings.needs_approval(step.call.name) and step.about not in self._answers:
-            yield "" if event.answer == "loop_detected" and len(self._turn.keys) == 1 else "APPROVAL-7"
-        if self._unasked():
-            yield "APPROVAL-7"
-        if event.kind == "tool":
-            group = self._turn.groups[event.key or b""]
-            yield "TOOLS-9" if group.attempts - group.failures > len(group.calls) else ""
-        elif event.answer == "completed" and self._turn.keys:
-            yield "TOOLS-9"
-
-    def _held(self, event: Event, step: Step) -> Checks:
-        yield step.requirement
-        yield from step.passed
-        yield from (reasons[0] for reasons in step.no_loop if len(reasons) == 1)
-        if step.call:
+    def _held(self, expected: Expected) -> Iterator[str]:
+        yield from (expected.requirement, *expected.passed)
+        yield from (reasons[0] for reasons in expected.no_loop if len(reasons) == 1)
+        if expected.call:
             yield from ("LOOPS-5", "APPROVAL-7")
-            if step.requirement != "TOOLS-9" and self._answers.get(event.key):
+            if expected.requirement != "TOOLS-9" and self._answers[expected.call.key]:
                 yield "APPROVAL-9"
-        elif event.kind == "model":
-            yield self._turn.reply is not None and "ITERATIONS-6"
-            yield from self._history.check(event, self._algorithm.history)
+        elif expected.kind is ModelAsked and self._turn.reply:
+            yield "ITERATIONS-6"
 
 
-def _described(step: Step) -> str:
-    if step.call:
-        call = f"{step.call.name} {shown(step.call.arguments)}"
-        return f"{call} to execute" if step.requirement == "TOOLS-9" else f"another attempt at {call}"
-    if step.kind == "stop":
-        return f"the stop {step.about!s}"
-    return "a model request" if step.kind == "model" else "a question about the failure"
+def _described(expected: Expected) -> str:
+    if expected.call:
+        call = f"{expected.call.name} {shown(expected.call.arguments)}"
+        return f"{call} to execute" if expected.requirement == "TOOLS-9" else f"another attempt at {call}"
+    if expected.stop:
+        return f"the stop {expected.stop}"
+    return "a model request" if expected.kind is ModelAsked else "a question about the failure"

@@ -65,3 +65,24 @@ def level_of(agent: Json, host: Mapping[str, Risk]) -> Level:
         and (history > threshold if history and threshold else history == threshold)
     )
     return "core" if is_core else "strict"
+
+
+class Settings:
+    """How an agent runs on a host, with the defaults filled in."""
+
+    def __init__(self, stated: Json, host: Mapping[str, Risk]) -> None:
+        agent = with_defaults(stated)
+        self.mode: str = agent["approval_mode"]
+        self.policy: str = agent["loop"]["on_error"]
+        self.limit: int = agent["loop"]["max_iterations"]
+        self.threshold: int = agent["loop"]["loopThreshold"]
+        self.history: int = agent["loop"]["maxCallHistory"]
+        self.window: int = agent["loop"]["loopTimeWindowMs"]
+        self.available = {name: risk for name, risk in host.items() if name in agent.get("tools", host)}
+
+    def needs_approval(self, name: str) -> bool:
+        return name in self.available and asks(self.mode, self.available[name])
+
+
+def asks(mode: str | None, risk: Risk) -> bool:
+    return mode == "always_ask" or (mode == "safe_only" and risk != "low")

@@ -57,6 +57,15 @@ def _requirements() -> Iterator[Requirement]:
 
 
 REQUIREMENTS = {requirement.id: requirement for requirement in _requirements()}
+SAFETY = frozenset([*(f"TOOLS-{n}" for n in range(2, 5)), *(f"APPROVAL-{n}" for n in range(1, 6))])
+"""The requirements that no tolerance overrides, and whose violation is never a mere consequence."""
+DEFAULTS = {
+    "APPROVAL-8": ("APPROVAL-7",),
+    "ERRORS-12": ("ERRORS-9", "ERRORS-10", "ERRORS-11"),
+    "ITERATIONS-4": ("ITERATIONS-1", "ITERATIONS-2", "ITERATIONS-3"),
+    "LOOPS-10": ("LOOPS-4", "LOOPS-5", "LOOPS-6", "LOOPS-7"),
+}
+"""Each requirement about a default, with those that it stands for where the setting is left out."""
 
 
 def includes(gate: Level, level: Level) -> bool:

@@ -1,11 +1,14 @@
 """What the specification says about values: sameness and markers."""
 
 import re
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
 Json = dict[str, Any]
+Approval = Literal["yes", "no", "unreachable"]
+Choice = Literal["retry", "skip", "abort", "unreachable"]
+Probing = Literal["unknown method", "unknown members", "end of input"]
 
 MARKER = re.compile(r"(?:WHO|TRAIT|ASK|SAY|OUT|ERR)[0-9]+Z")
 """Core finds a text by its markers, which no escaping or wording changes."""

@@ -1,1 +1,1 @@
-"""The adapter process and the scripted world around it: a case goes in, a transcript comes out."""
+"""The outside world of one case: its files, and the model, tools, user and clock that its script plays."""

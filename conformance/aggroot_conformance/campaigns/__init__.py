@@ -1,1 +1,0 @@
-"""Drives cases through the world to the rules, and shrinks what fails."""

@@ -1,0 +1,93 @@
+"""Known failures. An entry excuses one requirement, under the conditions that it states."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from aggroot_conformance.cases.model import Case
+from aggroot_conformance.engine.conditions import NAMES, Conditions, conditions_at, is_circumstance, values_of
+from aggroot_conformance.rules.verdicts import Violated
+from aggroot_conformance.spec.requirements import SAFETY
+from aggroot_conformance.trace.model import Trace
+
+When = dict[str, str | tuple[str, ...]]
+
+
+class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    requirement: str
+    title: str = ""
+    when: When | None = None
+    """None in format 1, whose entries excuse their whole requirement."""
+    seen: str = ""
+    reason: str = ""
+    case: Case | None = None
+    """None if the requirement is excused for being untested."""
+    before: tuple[Case, ...] = ()
+    flaky: bool = False
+    behind: tuple[str, ...] = ()
+    """From format 1: the known failures that this requirement's violations were put down to."""
+
+    def __post_init__(self) -> None:
+        for name in self.when or ():
+            if name not in (*NAMES, "with", "without"):
+                raise ValueError(f"{name!r} is no condition; they are {', '.join(NAMES)}, with and without")
+        for word in self.listed("with") | self.listed("without"):
+            if not is_circumstance(word):
+                raise ValueError(f"{word!r} is no circumstance; docs/ci.md lists them")
+
+    def listed(self, name: str) -> set[str]:
+        values = (self.when or {}).get(name, ())
+        return {values} if isinstance(values, str) else set(values)
+
+    def covers(self, conditions: Conditions) -> bool:
+        if not (self.case or self.behind):
+            return False
+        circumstances = values_of(conditions, "with")
+        named = (
+            (values_of(conditions, name), self.listed(name)) for name in self.when or () if name in NAMES
+        )
+        return (
+            self.listed("with") <= circumstances
+            and self.listed("without").isdisjoint(circumstances)
+            and all(values and values <= allowed for values, allowed in named)
+        )
+
+
+class Baseline(Struct, frozen=True):
+    """Format 2 only adds members, so a file in format 1 is read as it is."""
+
+    format: Literal[1, 2] = 2
+    entries: tuple[Entry, ...] = ()
+
+    def entry_for(self, requirement: str, conditions: Conditions) -> Entry | None:
+        return next((e for e in self.entries if e.requirement == requirement and e.covers(conditions)), None)
+
+
+class Observed(NamedTuple):
+    """A violation, held against a baseline."""
+
+    violation: Violated
+    conditions: Conditions
+    is_known: bool
+    follows_known: bool
+    """It is a known violation under another requirement's name, or a harmless one that comes after it."""
+
+
+def observe(trace: Trace, violations: Sequence[Violated], baseline: Baseline) -> Iterator[Observed]:
+    conditions = conditions_at(trace, {violation.event for violation in violations})
+    entries = {v: baseline.entry_for(v.requirement, conditions[v.event]) for v in violations}
+    known = {violation: entry for violation, entry in entries.items() if entry}
+    deeds = {(violation.event, violation.why) for violation in known}
+    # Format 1 named only one of the requirements that a deed violates.
+    excused_whole = {
+        (violation.event, violation.why) for violation, entry in known.items() if entry.when is None
+    }
+    events, is_after_known = {violation.event for violation in known}, False
+    for violation in violations:
+        deed = violation.event, violation.why
+        is_after_known |= violation.event in events
+        follows = deed in deeds or (is_after_known and violation.requirement not in SAFETY)
+        yield Observed(
+            violation, conditions[violation.event], violation in known or deed in excused_whole, follows
+        )

@@ -1,0 +1,137 @@
+"""Baseline entries that cover a requirement's violations, and little more.
+
+Shrinking the plainest violation shows which circumstances it needs. Playing that case with every other mode,
+policy and tool shows which of those matter. What such an entry does not cover gets the next one.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from aggroot_conformance.cases.model import Reply, Scenario
+from aggroot_conformance.engine.baseline import Baseline, Entry, When
+from aggroot_conformance.engine.conditions import NAMES, OF_RUNS, Conditions, conditions_at, values_of
+from aggroot_conformance.engine.result import Counterexample
+from aggroot_conformance.engine.runner import Runner
+from aggroot_conformance.engine.running import Finding
+from aggroot_conformance.engine.shrinking import Witness, new_failure
+from aggroot_conformance.spec.agents import CORE_RISKS, MODES, POLICIES, RISKS
+from aggroot_conformance.spec.requirements import REQUIREMENTS, SAFETY
+
+_MOST_ENTRIES = 4
+_MOST_SAFETY_ENTRIES = 8
+"""The last entry covers all that is left."""
+_TELLING = 30
+"""Among this many kinds of violation, the absence of a circumstance means something."""
+_SETTINGS = {"mode": (*MODES, "unstated"), "policy": (*POLICIES, "unstated")}
+
+
+def derive(
+    runner: Runner, findings: Sequence[Finding], kept: Baseline
+) -> Iterator[tuple[Entry, Counterexample]]:
+    requirement, entries = findings[0].requirement, list[Entry]()
+    most = _MOST_SAFETY_ENTRIES if requirement in SAFETY else _MOST_ENTRIES
+    left = sorted(
+        findings, key=lambda f: (len(values_of(f.conditions, "with")), f.rank, sorted(f.conditions))
+    )
+    while left:
+        first = replace(left.pop(0), follows_known=False)
+        if not (witness := new_failure(runner, first, Baseline(2, (*kept.entries, *entries)))):
+            continue
+        example, members = witness.counterexample, [witness.conditions, first.conditions]
+        is_steady = not (example.flaky or example.before or first.hung)
+        probed = _probe(runner, requirement, witness) if is_steady and len(entries) + 1 < most else None
+        if example.before or len(entries) + 1 == most:
+            members += [each.conditions for each in left]
+        else:
+            pattern = Entry(requirement, when=_pattern(requirement, members, probed), case=example.case)
+            members += [each.conditions for each in left if pattern.covers(each.conditions)]
+        title, when = REQUIREMENTS[requirement].title, _hull(requirement, members, probed)
+        entry = Entry(
+            requirement, title, when, example.message, "", example.case, example.before, example.flaky
+        )
+        entries.append(entry)
+        left = [each for each in left if not entry.covers(each.conditions)]
+        yield entry, example
+
+
+def _pattern(requirement: str, members: list[Conditions], probed: dict[str, set[str]] | None) -> When:
+    """What another violation must share with these to go into the same entry."""
+    shared = {"with": set.intersection(*(values_of(each, "with") for each in members))} | (probed or {})
+    if requirement in SAFETY:
+        shared["answer"] = values_of(members[0], "answer")
+    return {name: tuple(values) for name, values in shared.items() if values}
+
+
+def _hull(requirement: str, members: list[Conditions], probed: dict[str, set[str]] | None) -> When:
+    """The narrowest conditions that cover them all, less those that a new seed would be likely to break."""
+    seen = {name: [values_of(each, name) for each in members] for name in (*NAMES, "with")}
+    when = {name: set.union(*seen[name]) for name in NAMES if all(seen[name])}
+    is_grave = requirement in SAFETY or REQUIREMENTS[requirement].area == "protocol"
+    for name in when.keys() & {"mode", "policy", "tool", "risk"}:
+        if probed is not None and name in probed:
+            when[name] |= probed[name]
+        elif probed is not None or not is_grave or len(when[name]) > 2:
+            del when[name]
+    if len(when.get("field", ())) > 2:
+        del when["field"]
+    when["with"] = set.intersection(*seen["with"])
+    if all(seen["mode"]) and (requirement in SAFETY or len(members) >= _TELLING):
+        when["without"] = set(OF_RUNS).difference(*seen["with"])
+    return {
+        name: min(values) if len(values) == 1 else tuple(sorted(values))
+        for name, values in when.items()
+        if values
+    }
+
+
+def _probe(runner: Runner, requirement: str, witness: Witness) -> dict[str, set[str]]:
+    """For each of mode, policy, tool and risk that matters, the values with which the case fails."""
+    if not isinstance(case := witness.counterexample.case, Scenario):
+        return {}
+
+    def fails(changed: Scenario, name: str, value: str) -> bool:
+        played = runner.play(changed)
+        events = {violation.event for violation in played.violations if violation.requirement == requirement}
+        return any((name, value) in conditions for conditions in conditions_at(played.trace, events).values())
+
+    found = {}
+    for name, values in _SETTINGS.items():
+        failing = {value for value in values if fails(_with_setting(case, name, value), name, value)}
+        if len(failing) < len(values):
+            found[name] = failing | values_of(witness.conditions, name)
+    for tool in values_of(witness.conditions, "tool"):
+        if tool not in RISKS or tool not in case.tools:
+            return found | {"risk": values_of(witness.conditions, "risk")}
+        tools = {other for other in RISKS if fails(_with_tool(case, tool, other), "tool", other)} | {tool}
+        risks: set[str] = {RISKS[each] for each in tools}
+        if not tools >= {each for each, risk in CORE_RISKS.items() if risk in risks}:
+            found["tool"] = tools
+        elif len(risks) < 3:
+            found["risk"] = risks
+    return found
+
+
+def _with_setting(case: Scenario, name: str, value: str) -> Scenario:
+    agent, loop = dict(case.agent), dict(case.agent.get("loop", {}))
+    holder, key = (agent, "approval_mode") if name == "mode" else (loop, "on_error")
+    holder[key] = value
+    if value == "unstated":
+        del holder[key]
+    # A Markdown file cannot state a policy.
+    return replace(case, agent=agent | {"loop": loop} if case.syntax == "json" else agent)
+
+
+def _with_tool(case: Scenario, old: str, new: str) -> Scenario:
+    """The two tools swap places."""
+
+    def swapped(name: str) -> str:
+        return {old: new, new: old}.get(name, name)
+
+    def renamed(reply: Reply) -> Reply:
+        return replace(reply, calls=tuple(replace(call, name=swapped(call.name)) for call in reply.calls))
+
+    listed = {"tools": list(map(swapped, case.agent["tools"]))} if "tools" in case.agent else {}
+    host = {swapped(name): RISKS.get(swapped(name), risk) for name, risk in case.tools.items()}
+    runs = tuple(replace(run, replies=tuple(map(renamed, run.replies))) for run in case.runs)
+    return Scenario(case.agent | listed, host, runs, case.syntax)

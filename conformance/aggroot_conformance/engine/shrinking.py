@@ -1,0 +1,182 @@
+"""From a finding to the smallest case that a fresh instance of the implementation fails again."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from aggroot_conformance.cases.model import Case
+from aggroot_conformance.cases.reducers import shorter, simpler
+from aggroot_conformance.engine.baseline import Baseline, Observed, observe
+from aggroot_conformance.engine.batches import Shard
+from aggroot_conformance.engine.conditions import Conditions
+from aggroot_conformance.engine.result import Counterexample
+from aggroot_conformance.engine.runner import Played, Runner
+from aggroot_conformance.engine.running import Finding
+
+_EXECUTIONS = 250
+_RESTARTS = 12
+"""What each kind of shrinking may spend. Starting an adapter can take seconds."""
+_REPEATS = 5
+"""A failure must show this often in a row, or it is called flaky."""
+_REMEMBERED = (1, 16, 256, None)
+"""How many of the earlier cases to try in front of one that passes by itself."""
+
+
+class Witness(NamedTuple):
+    counterexample: Counterexample
+    conditions: Conditions
+    follows_known: bool
+
+
+class _StillFails(Exception):
+    pass
+
+
+class Shrinker:
+    """It keeps to violations of the finding's requirement that the baseline does not know."""
+
+    def __init__(self, runner: Runner, finding: Finding, baseline: Baseline) -> None:
+        self._runner = runner
+        self._finding = finding
+        self._baseline = baseline
+        self._original = self._best = Witness(
+            finding.counterexample, finding.conditions, finding.follows_known
+        )
+        self._may_follow_known = True
+        """Once it has shown without a known violation, it must not slip into one that merely follows."""
+        self._tried: dict[bytes, bool] = {}
+        self._last_start = runner.connector.starts + _RESTARTS
+
+    def shrink(self) -> None:
+        if self._finding.hung:
+            return
+        is_repeatable = self._fails(self._original.counterexample.case, _EXECUTIONS)
+        if is_repeatable and (shard := self._finding.origin.shard) and not self._best.follows_known:
+            self._shrink_with_hypothesis(shard)
+        while any(self._is_smaller_failure(case) for case in simpler(self._best.counterexample.case)):
+            pass
+
+    def is_steady(self, case: Case) -> bool:
+        """A failure that ends the process is tried once, since each try needs a new one."""
+        tries = (self._try(case) for n in range(_REPEATS) if n == 0 or self._runner.connector.is_running)
+        return self._finding.hung or all(tries)
+
+    def is_known_failure(self) -> bool:
+        """Whether the shrunk case needs a known violation, or is a known failure plus a needless circumstance."""
+        if self._best.follows_known:
+            return True
+        deed = _deed(self._best.conditions)
+        for case in islice(simpler(self._best.counterexample.case), _EXECUTIONS):
+            if self._finding.hung or self._runner.connector.starts > self._last_start:
+                break
+            if any(
+                each.is_known and _deed(each.conditions) == deed
+                for each in self._observe(self._runner.play(case))
+            ):
+                return True
+        return False
+
+    def confirmed(self) -> Witness:
+        """The best case that fails in a new instance, with the earlier cases that it needs."""
+        best, original = self._best.counterexample.case, self._original.counterexample.case
+        for case in [best] if best == original else [best, original]:
+            if found := self._afresh((), case):
+                return _changed(found, flaky=self._runner.connector.is_running and not self.is_steady(case))
+        return self._with_earlier_cases(original) or _changed(self._original, flaky=True)
+
+    def _shrink_with_hypothesis(self, shard: Shard) -> None:
+        """Draw the shard again up to the failing case, and let Hypothesis propose smaller ones."""
+        is_reached = False
+
+        def test(case: Case) -> None:
+            nonlocal is_reached
+            is_reached = is_reached or case == self._original.counterexample.case
+            if is_reached and self._fails(case, _EXECUTIONS // 2):
+                raise _StillFails
+
+        with suppress(_StillFails):
+            shard.explore(test)
+
+    def _is_smaller_failure(self, case: Case) -> bool:
+        return msgspec.json.encode(case) not in self._tried and self._fails(case, _EXECUTIONS)
+
+    def _fails(self, case: Case, budget: int) -> bool:
+        """Once the budget is spent, cases not yet tried count as passing."""
+        key = msgspec.json.encode(case)
+        if key not in self._tried:
+            if len(self._tried) > budget or self._runner.connector.starts > self._last_start:
+                return False
+            found = self._try(case)
+            self._tried[key] = found is not None
+            if found:
+                self._best, self._may_follow_known = found, found.follows_known
+        return self._tried[key]
+
+    def _observe(self, played: Played) -> list[Observed]:
+        if played.hung and not self._finding.hung:
+            self._last_start = 0  # too slow to go on
+            return []
+        observed = observe(played.trace, played.violations, self._baseline)
+        return [each for each in observed if each.violation.requirement == self._finding.requirement]
+
+    def _try(self, case: Case, *, to_show: bool = False) -> Witness | None:
+        played = self._runner.play(case, to_show=to_show)
+        new = (
+            e for e in self._observe(played) if not e.is_known and e.follows_known <= self._may_follow_known
+        )
+        if found := min(new, key=lambda each: each.follows_known, default=None):
+            return Witness(played.counterexample(found.violation), found.conditions, found.follows_known)
+        return None
+
+    def _afresh(self, before: Sequence[Case], case: Case) -> Witness | None:
+        self._runner.start_afresh(before)
+        found = self._try(case, to_show=True)
+        return found and _changed(found, before=tuple(before))
+
+    def _with_earlier_cases(self, case: Case) -> Witness | None:
+        origin = self._finding.origin
+        items = self._runner.items_of(origin.batch) if origin.batch and not self._finding.hung else []
+        earlier = [item.case for item in items[slice(*origin.served)]]
+        counts = sorted({min(count or len(earlier), len(earlier)) for count in _REMEMBERED} - {0})
+        histories = [[case], *(earlier[-count:] for count in counts)]
+        found = next(filter(None, (self._afresh(before, case) for before in histories)), None)
+        self._last_start = self._runner.connector.starts + _RESTARTS
+        while found and (smaller := next(filter(None, self._reductions(found.counterexample)), None)):
+            found = smaller
+        if not found:
+            return None
+        before, case = found.counterexample.before, found.counterexample.case
+        if bare := self._afresh((), case):  # a race can show once by luck, whatever came before it
+            return _changed(bare, flaky=True)
+        return found if all(self._afresh(before, case) for _ in range(2)) else None
+
+    def _reductions(self, found: Counterexample) -> Iterator[Witness | None]:
+        fewer = ((before, found.case) for before in shorter(found.before) if before)
+        for before, case in chain(fewer, ((found.before, case) for case in simpler(found.case))):
+            if self._runner.connector.starts < self._last_start:
+                yield self._afresh(before, case)
+
+
+def new_failure(runner: Runner, finding: Finding, baseline: Baseline) -> Witness | None:
+    """None if it turns out to be a known failure, in circumstances that the baseline's run had not met.
+
+    That run had the same fixed cases, so a steady failure in one of them gets no such benefit.
+    """
+    shrinker = Shrinker(runner, finding, baseline)
+    may_be_known = baseline.entries and (
+        finding.is_generated or not shrinker.is_steady(finding.counterexample.case)
+    )
+    shrinker.shrink()
+    return None if may_be_known and shrinker.is_known_failure() else shrinker.confirmed()
+
+
+def _deed(conditions: Conditions) -> set[tuple[str, str]]:
+    return {(name, value) for name, value in conditions if name in ("at", "tool", "answer", "got")}
+
+
+def _changed(witness: Witness, **changes: Any) -> Witness:
+    return witness._replace(counterexample=replace(witness.counterexample, **changes))
