@@ -6,7 +6,8 @@ from functools import cache
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from jsonschema import Draft202012Validator
 
-from aggroot_conformance.cases import choices, files, fixtures
+from aggroot_conformance.cases import files, fixtures
+from aggroot_conformance.strategies import agent_files, invalid_agent_files
 from aggroot_conformance.world.messages import Loaded
 from tests.fixtures.support import ROOT
 
@@ -27,7 +28,7 @@ def load(player, syntax, content):
     return player.adapter.request("load", {"path": player.stage.agent_file(syntax, content)}, Loaded)
 
 
-def sample(build, count):
+def sample(strategy, count):
     drawn = []
 
     @seed(1)
@@ -38,7 +39,7 @@ def sample(build, count):
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),
     )
-    @given(choices.strategy(build))
+    @given(strategy)
     def collect(value):
         drawn.append(value)
 
@@ -49,6 +50,6 @@ def sample(build, count):
 @cache
 def suite_files(syntax):
     """Each distinct file of the fixtures, the enumerated cases and some generated ones."""
-    generated = sample(lambda choose: files.generated(syntax, choose), 200)
+    generated = sample(agent_files(syntax=syntax) | invalid_agent_files(syntax=syntax), 200)
     cases = [*fixtures.agent_files(syntax), *files.enumerated(syntax), *generated]
     return list({file.content: file for case in cases for file in case.files}.values())

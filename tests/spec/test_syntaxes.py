@@ -1,5 +1,6 @@
 """What an agent means depends neither on its file's syntax nor on the version of YAML."""
 
+from aggroot_conformance import strategies
 from aggroot_conformance.cases import agents
 from aggroot_conformance.cases.variants import plain_text
 from aggroot_conformance.spec.agents import with_defaults
@@ -8,7 +9,7 @@ from tests.spec.support import load, sample, suite_files
 
 
 def test_a_json_agent_and_its_markdown_twin_load_alike(player):
-    for drawn in sample(lambda choose: agents.agent(choose, "md"), 200):
+    for drawn in sample(strategies.agents(syntax="md"), 200):
         agent = {field: value for field, value in drawn.items() if field in agents.FIELDS["json"]}
         for syntax in ("json", "md"):
             assert load(player, syntax, plain_text(agent, syntax).encode()).agent == with_defaults(agent)

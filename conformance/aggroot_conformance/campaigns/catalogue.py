@@ -5,8 +5,7 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from aggroot_conformance.campaigns import generation
-from aggroot_conformance.cases import files, fixtures, scenarios, small_scenarios, trees
-from aggroot_conformance.cases.choices import Choices
+from aggroot_conformance.cases import files, fixtures, small_scenarios, trees
 from aggroot_conformance.cases.model import Case
 from aggroot_conformance.spec.requirements import PROFILES
 
@@ -32,12 +31,6 @@ _ENUMERATIONS: dict[Subject, dict[str, Callable[[], Iterable[Case]]]] = {
     "markdown": {"markdown": partial(files.enumerated, "md")},
     "trees": {"trees": trees.enumerated},
     "scenarios": {enumeration.__name__: enumeration for enumeration in small_scenarios.ENUMERATIONS},
-}
-_GENERATORS: dict[Subject, tuple[Callable[[Choices], Case], int]] = {
-    "json": (partial(files.generated, "json"), 1000),
-    "markdown": (partial(files.generated, "md"), 750),
-    "trees": (trees.generated, 250),
-    "scenarios": (scenarios.generated, 2000),
 }
 _SHARD = 250
 """Small enough to spread over the jobs, and to keep memory flat at any scale."""
@@ -65,10 +58,12 @@ def _fixed() -> Iterator[Campaign]:
 
 
 def _generated(seed: int, scale: float) -> Iterator[Campaign]:
+    from aggroot_conformance.strategies.defaults import GENERATED
+
     for subject in AREAS:  # the slowest first, so that the jobs finish together
-        build, default = _GENERATORS[subject]
+        _, default = GENERATED[subject]
         total = max(1, round(default * scale))
         for number, start in enumerate(range(0, total, _SHARD), 1):
             name = f"generated/{subject}/{number}"
-            shard = generation.Shard(build, f"{seed}/{name}", min(_SHARD, total - start))
+            shard = generation.Shard(subject, f"{seed}/{name}", min(_SHARD, total - start))
             yield Campaign(name, "generated", subject, shard.cases, shard)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from aggroot_conformance.cases.choices import Choices, strategy
 from aggroot_conformance.cases.model import Case
 
 
@@ -13,7 +12,7 @@ class _StillFails(Exception):
 
 
 class Shard(NamedTuple):
-    build: Callable[[Choices], Case]
+    subject: str
     seed: str
     size: int
 
@@ -38,6 +37,8 @@ class Shard(NamedTuple):
     def _explore(self, test: Callable[[Case], None]) -> None:
         from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings
 
+        from aggroot_conformance.strategies.defaults import GENERATED
+
         @seed(self.seed)
         @settings(
             settings.get_profile("default"),  # not the profile that Hypothesis picks by itself in CI
@@ -49,7 +50,7 @@ class Shard(NamedTuple):
             suppress_health_check=list(HealthCheck),
             verbosity=Verbosity.quiet,
         )
-        @given(strategy(self.build))
+        @given(GENERATED[self.subject][0])
         def explore(case: Case) -> None:
             test(case)
 

@@ -1,1 +1,1 @@
-"""What to try: pure data, enumerations and Hypothesis strategies."""
+"""What to try: the case model, fixtures and enumerations."""

@@ -1,18 +1,8 @@
-"""The meaning of a file: agents that are valid at core, with awkward text."""
+"""What agents are made of: awkward texts, and a sample value for each field."""
 
-from collections.abc import Callable
 from typing import Any
 
-from aggroot_conformance.cases.choices import Choices
-from aggroot_conformance.spec.agents import (
-    CORE_RANGES,
-    EXAMPLE_PARTS,
-    HEADER_KEYS,
-    MODES,
-    PERSONA_LISTS,
-    POLICIES,
-    RISKS,
-)
+from aggroot_conformance.spec.agents import EXAMPLE_PARTS, HEADER_KEYS, PERSONA_LISTS
 from aggroot_conformance.spec.files import Syntax
 from aggroot_conformance.spec.values import Json
 
@@ -36,10 +26,6 @@ ODD_NAMES = (
     "__proto__", "X", "x" * 300,
 )
 # fmt: on
-_EDGES = ("{}", "{}", "{}", "{}", "{}", " {}", "{} ", "{}\n")
-_BREAKS = ("\n", "\n", "\n\n", "\n\n\n\n")
-_SCRIPTS = (range(0x21, 0x7F), range(0xA1, 0x180), range(0x4E00, 0x9FA6), range(0x1F600, 0x1F650))
-_TOOLS = tuple(RISKS)
 
 SAMPLE: Json = {
     "name": "a",
@@ -68,89 +54,6 @@ FIELDS: dict[Syntax, tuple[str, ...]] = {
     "json": tuple(field for field in SAMPLE if field not in ("whenToUse", "whenNotToUse", "preferredModel")),
     "md": (*HEADER_KEYS, "identity"),
 }
-
-
-def text(choose: Choices) -> str:
-    return _prose(choose) if choose.chance(20) else _phrase(choose)
-
-
-def _prose(choose: Choices) -> str:
-    lines = [choose.one(LINES) if choose.chance(70) else _phrase(choose) for _ in range(2 + choose.below(3))]
-    return "".join(line + choose.one(_BREAKS) for line in lines).strip() + choose.one(("", "", "\n"))
-
-
-def _phrase(choose: Choices) -> str:
-    pieces = [
-        choose.one(AWKWARD) if choose.chance(70) else chr(choose.one(choose.one(_SCRIPTS)))
-        for _ in range(choose.below(3))
-    ]
-    return choose.one(_EDGES).format(" ".join(pieces) or "plain")
-
-
-def _texts(choose: Choices) -> list[str]:
-    texts = [text(choose) for _ in range(choose.one((1, 0, 1, 2, 3)))]
-    return texts + texts[:1] if choose.chance(15) else texts
-
-
-def _integer(choose: Choices, allowed: range = CORE_RANGES["maxCallHistory"]) -> int:
-    return choose.one((allowed[0], allowed[-1], choose.one(allowed), choose.one(allowed[:200])))
-
-
-def _loop(choose: Choices) -> Json:
-    loop: Json = {
-        name: _integer(choose, CORE_RANGES[name]) for name in ("max_iterations", "loopTimeWindowMs")
-    }
-    loop |= {"on_error": choose.one(POLICIES), "hooks": _texts(choose)}
-    loop = dict(choose.some(list(loop.items()), 4))
-    if choose.chance(50):
-        threshold = _integer(choose, range(2, 100_000))
-        loop |= {
-            "loopThreshold": threshold,
-            "maxCallHistory": _integer(choose, range(threshold + 1, 100_001)),
-        }
-    return loop
-
-
-def _memory(choose: Choices) -> Json:
-    sizes = [(name, _integer(choose)) for name in ("sensorySize", "shortTermSize")]
-    return dict(choose.some([*sizes, ("enableVectorSearch", choose.chance(50))], 3))
-
-
-def _examples(parts: tuple[str, ...]) -> Callable[[Choices], list[Json]]:
-    return lambda choose: [
-        {part: text(choose) for part in choose.shuffled(parts)} for _ in range(choose.below(3))
-    ]
-
-
-_VALUES: dict[str, Callable[[Choices], object]] = {
-    "version": lambda choose: ".".join(choose.one(("0", "1", "10", "2027")) for _ in range(3)),
-    "agent_type": lambda choose: choose.one(("task_oriented", "conversational")),
-    "approval_mode": lambda choose: choose.one(MODES),
-    "tools": lambda choose: choose.some(_TOOLS, 6),
-    "loop": _loop,
-    "memory": _memory,
-    **dict.fromkeys(("description", "identity", "preferredModel"), text),
-    **dict.fromkeys((*PERSONA_LISTS, "whenToUse", "whenNotToUse"), _texts),
-    **{field: _examples(parts) for field, parts in EXAMPLE_PARTS.items()},
-}
-
-
-def agent(choose: Choices, syntax: Syntax) -> Json:
-    # Few names, so that an implementation that remembers agents by name meets one again.
-    stated: Json = {"name": choose.one(("a", "helper", "doc-writer"))}
-    most = choose.one((2, 4, 6, 13))
-    stated |= {field: _VALUES[field](choose) for field in choose.some(FIELDS[syntax][1:], most)}
-    if syntax == "md":
-        if choose.chance(10):
-            stated["name"] = choose.one(ODD_NAMES)  # in JSON, such names have a requirement of their own
-        if choose.chance(50):
-            stated["identity"] = _prose(choose)
-        if "identity" in stated:
-            stated["identity"] = as_body(stated["identity"])
-    if choose.chance(5):
-        field = choose.one(free_fields(syntax))
-        stated[field] = long_value(field, choose.one((1, 1, 1, 1, 25)))
-    return dict(choose.shuffled(list(stated.items())))
 
 
 def free_fields(syntax: Syntax) -> list[str]:

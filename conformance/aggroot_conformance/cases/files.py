@@ -1,9 +1,8 @@
-"""File cases: a meaning, written out in some spelling, beside variants with one variant or several."""
+"""File cases: a meaning, written out in some spelling, beside variants of it."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import combinations, product
-from math import isqrt
 
 from aggroot_conformance.cases import (
     agents,
@@ -13,7 +12,6 @@ from aggroot_conformance.cases import (
     markdown_variants,
 )
 from aggroot_conformance.cases.agents import AWKWARD, FIELDS, LINES, ODD_NAMES, SAMPLE
-from aggroot_conformance.cases.choices import Choices
 from aggroot_conformance.cases.json_spelling import JsonSpelling
 from aggroot_conformance.cases.markdown_spelling import MarkdownSpelling
 from aggroot_conformance.cases.model import FileCase
@@ -29,34 +27,15 @@ _PLAINEST: dict[Syntax, Spelling] = {"json": JsonSpelling(), "md": MarkdownSpell
 
 
 @cache
-def _variants(syntax: Syntax) -> list[Variant]:
+def all_variants(syntax: Syntax) -> list[Variant]:
     return json_variants.all_variants() if syntax == "json" else markdown_variants.all_variants()
 
 
 @cache
-def _deck(syntax: Syntax, *, loading: bool) -> list[list[Variant]]:
-    """Twists that write the same thing in different places are one kind, which counts by its size's root.
-
-    Drawn one by one, a rare form would drown among the hundreds of wrong types and keys.
-    """
-    kinds: dict[str, list[Variant]] = {}
-    for variant in _variants(syntax):
-        if (variant.means is not None) == loading:
-            form = variant._replace(writes={}, means=None, fields=(), needs=(), edit=None)
-            kinds.setdefault(repr((form, [*variant.writes.values()])), []).append(variant)
-    weights = {"core": 5, "strict": 2}
-    return [
-        kind
-        for kind in kinds.values()
-        for _ in range(isqrt(weights[REQUIREMENTS[kind[0].requirement].level] * len(kind)))
-    ]
-
-
-@cache
-def _loading(syntax: Syntax) -> list[list[Variant]]:
+def loading_families(syntax: Syntax) -> list[list[Variant]]:
     """The variants that load and can be combined, by requirement."""
     families: dict[str, list[Variant]] = {}
-    for variant in _variants(syntax):
+    for variant in all_variants(syntax):
         if variant.means is not None and not variant.size:
             families.setdefault(variant.requirement, []).append(variant)
     return list(families.values())
@@ -64,7 +43,7 @@ def _loading(syntax: Syntax) -> list[list[Variant]]:
 
 def loading_forms(syntax: Syntax) -> list[str]:
     """The requirements whose forms a file can combine."""
-    return [family[0].requirement for family in _loading(syntax)]
+    return [family[0].requirement for family in loading_families(syntax)]
 
 
 def is_plainest(syntax: Syntax, file: AgentFile) -> bool:
@@ -75,7 +54,7 @@ def _touches(variant: Variant) -> set[object]:
     return {*variant.needs, *variant.spelling, *(path[0] for path in variant.writes)}
 
 
-def _compatible(variants: Sequence[Variant]) -> list[Variant]:
+def compatible(variants: Sequence[Variant]) -> list[Variant]:
     kept: list[Variant] = []
     for variant in variants:
         if not any(
@@ -97,22 +76,10 @@ def file_case(syntax: Syntax, agent: Json, spelling: Spelling, variants: Sequenc
     return FileCase(syntax, tuple(files))
 
 
-def generated(syntax: Syntax, choose: Choices) -> FileCase:
-    spelling = json_spelling.drawn(choose) if syntax == "json" else markdown_spelling.drawn(choose)
-    agent = agents.agent(choose, syntax)
-    variants = [choose.one(choose.one(_deck(syntax, loading=True)))] if choose.chance(90) else []
-    if variants and not variants[0].size and choose.chance(40):
-        others = (choose.one(family) for family in choose.some(_loading(syntax), 3, 1))
-        variants = _compatible([*variants, *(t for t in others if t.requirement != variants[0].requirement)])
-    if choose.chance(95):
-        variants.append(choose.one(choose.one(_deck(syntax, loading=False))))
-    return file_case(syntax, agent, spelling, variants)
-
-
 def _stacks(defect: Variant, loading: Sequence[Variant]) -> bool:
     """Whether it stays a defect, and only that one, on top of these forms."""
     is_value = not (defect.edit or defect.suffix or defect.spelling or defect.size)
-    is_apart = len(_compatible([*loading, defect])) > len(loading)
+    is_apart = len(compatible([*loading, defect])) > len(loading)
     is_strict = REQUIREMENTS[defect.requirement].level == "strict"
     return is_value and defect.encoding == "utf-8" and is_apart and is_strict
 
@@ -156,7 +123,7 @@ def _spellings(syntax: Syntax) -> list[Spelling]:
 
 def _awkward_texts(syntax: Syntax) -> Iterator[FileCase]:
     """Each under every form that changes the whole file and, in a header, in every style that can hold it."""
-    forms = [family[0] for family in _loading(syntax) if not family[0].writes]
+    forms = [family[0] for family in loading_families(syntax) if not family[0].writes]
     prose = (*(f"a\n{line}\nb" for line in LINES), "# Title\n\na", "a b\n\n\n\nc")
     for text in (*AWKWARD, *prose, " a ", "a\n"):
         identity = agents.as_body(text) if syntax == "md" else text
@@ -174,7 +141,7 @@ def enumerated(syntax: Syntax) -> Iterator[FileCase]:
     whole = {field: SAMPLE[field] for field in FIELDS[syntax]} | {"description": "two words"}
     yield from (file_case(syntax, whole, spelling) for spelling in _spellings(syntax))
     yield from _awkward_texts(syntax)
-    for variant in _variants(syntax):
+    for variant in all_variants(syntax):
         yield file_case(syntax, {"name": "a"}, plainest, [variant])
-    for one, other in combinations(_loading(syntax), 2):
-        yield file_case(syntax, {"name": "a"}, plainest, _compatible([one[0], other[0]]))
+    for one, other in combinations(loading_families(syntax), 2):
+        yield file_case(syntax, {"name": "a"}, plainest, compatible([one[0], other[0]]))

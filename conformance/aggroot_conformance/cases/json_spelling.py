@@ -5,8 +5,6 @@ from collections.abc import Callable
 from itertools import cycle
 from typing import NamedTuple
 
-from aggroot_conformance.cases.choices import Choices
-
 
 class Verbatim(NamedTuple):
     """A key or a value that is written exactly as given, in either syntax."""
@@ -37,10 +35,6 @@ class JsonSpelling(NamedTuple):
     """Put before, between and after the tokens, in turn."""
     trailing_commas: str = ""
     """The closing brackets that a comma precedes."""
-
-
-def drawn(choose: Choices) -> JsonSpelling:
-    return JsonSpelling(gap=choose.one(GAPS), escapes=choose.one(("few", "few", *ESCAPES)))
 
 
 def tokens(value: object, spelling: JsonSpelling) -> list[str]:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from itertools import cycle
 from typing import Any, NamedTuple
 
-from aggroot_conformance.cases.choices import Choices
 from aggroot_conformance.cases.json_spelling import Verbatim
 from aggroot_conformance.spec.agents import HEADER_KEYS
 from aggroot_conformance.spec.values import Json
@@ -51,17 +50,6 @@ class MarkdownSpelling(NamedTuple):
     closing: str = "---\n"
     around_body: tuple[str, str] = ("", "")
     line_end: str = "\n"
-
-
-def drawn(choose: Choices) -> MarkdownSpelling:
-    return MarkdownSpelling(
-        scalars=tuple(choose.some((*SCALAR_STYLES, "plain", "literal", "folded"), 3, 1)),
-        lists=tuple(choose.some(LIST_STYLES, 2, 1)),
-        key=choose.one(("{}", "{}", "{}", '"{}"', "'{}'")),
-        remark=choose.one(("", *REMARKS)),
-        top=choose.one(("", "", *TOPS)),
-        around_body=(choose.one(("", "\n", "\n\n")), choose.one(("", "\n", "\n\n"))),
-    )
 
 
 def document_of(agent: Json) -> Json:
