@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from aggroot_conformance.engine.certification import Certification
-from aggroot_conformance.engine.tasks import BatchDone, Derived, Shrunk
+from aggroot_conformance.engine.tasks import BatchDone, Derived, Result, Shrunk
 
 _SECONDS_BETWEEN_LINES = 3
 

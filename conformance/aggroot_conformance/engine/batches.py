@@ -45,7 +45,7 @@ SUBJECTS = {
         METHODS["runtime"],
         partial(fixtures.scripted, "scenarios"),
         _small_scenarios,
-        2000,
+        2250,
         4,
     ),
     "json": Subject(
@@ -91,7 +91,7 @@ class Shard(Struct, frozen=True):
             suppress_health_check=list(HealthCheck),
             verbosity=Verbosity.quiet,
         )
-        @given(GENERATED[self.subject])
+        @given(GENERATED[self.subject][0])
         def explore(case: Case) -> None:
             test(case)
 

@@ -18,6 +18,7 @@ from aggroot_conformance.engine.tasks import (
     Derive,
     Derived,
     Executor,
+    Result,
     RunBatch,
     Shrink,
     Shrunk,

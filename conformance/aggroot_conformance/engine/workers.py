@@ -21,7 +21,7 @@ from msgspec.structs import replace
 from aggroot_conformance.connectors.adapter import AdapterConnector
 from aggroot_conformance.connectors.process import Launch, kill_tagged
 from aggroot_conformance.engine.runner import Runner
-from aggroot_conformance.engine.tasks import Executor, RunBatch, Task
+from aggroot_conformance.engine.tasks import Executor, Result, RunBatch, Task
 
 _SERVE = f"import {__name__} as worker; worker.serve(channel)"
 _SECONDS_BETWEEN_MESSAGES = 0.1

@@ -15,7 +15,7 @@ from aggroot_conformance.rules import (
     tools,
 )
 from aggroot_conformance.rules.conversation import ALWAYS, CORE, STRICT, UNTOLERATED, Conversation
-from aggroot_conformance.rules.verdicts import Violated
+from aggroot_conformance.rules.verdicts import Verdict, Violated
 from aggroot_conformance.trace.events import Discovered
 from aggroot_conformance.trace.model import ConversationTrace, FileTrace, Trace, TreeTrace
 

@@ -2,16 +2,10 @@
 
 from collections.abc import Sequence
 
-from aggroot_conformance.rules.algorithm import Exchange, CallResult
+from aggroot_conformance.rules.algorithm import CallResult, Exchange
 from aggroot_conformance.rules.verdicts import Held, Verdicts, Violated, verdict
 from aggroot_conformance.spec.values import shown
-from aggroot_conformance.trace.events import (
-    AssistantMessage,
-    Message,
-    ModelAsked,
-    ToolMessage,
-    UserMessage,
-)
+from aggroot_conformance.trace.events import AssistantMessage, Message, ModelAsked, ToolMessage, UserMessage
 
 HISTORY_REQUIREMENTS = (
     *("PROMPT-10", "TOOLS-11", "TOOLS-12", "TOOLS-13"),

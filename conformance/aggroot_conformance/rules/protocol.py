@@ -1,6 +1,6 @@
 """Area `protocol`. A connector notices the trouble; these rules say which requirement it violates."""
 
-from aggroot_conformance.rules.verdicts import Held, RuleSet, Verdicts, Violated
+from aggroot_conformance.rules.verdicts import Held, RuleSet, Verdict, Verdicts, Violated
 from aggroot_conformance.trace.events import RunStopped, Trouble
 from aggroot_conformance.trace.model import ProbeTrace, Trace
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from aggroot_conformance.rules.differences import differences
 from aggroot_conformance.rules.discovery import HIDDEN, LAYERS, Layers, is_read, label
-from aggroot_conformance.rules.verdicts import Held, RuleSet, Verdicts, verdict
+from aggroot_conformance.rules.verdicts import Held, RuleSet, Verdict, Verdicts, verdict
 from aggroot_conformance.spec.agents import BUILT_INS
 from aggroot_conformance.spec.files import TreeFile
 from aggroot_conformance.spec.requirements import Level

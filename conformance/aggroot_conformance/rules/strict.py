@@ -11,7 +11,7 @@ from typing import NoReturn
 from aggroot_conformance.rules.algorithm import Algorithm, Exchange, Expected
 from aggroot_conformance.rules.conversation import STRICT, Conversation
 from aggroot_conformance.rules.history import HISTORY_REQUIREMENTS, HistoryCheck
-from aggroot_conformance.rules.verdicts import Held, Verdicts, Violated
+from aggroot_conformance.rules.verdicts import Held, Verdict, Verdicts, Violated
 from aggroot_conformance.spec.requirements import DEFAULTS
 from aggroot_conformance.spec.values import Approval, shown
 from aggroot_conformance.trace.events import (

@@ -1,4 +1,5 @@
 """One frozen class for each thing seen. A request and its answer are two events.
+from typing import Literal
 
 What comes from the implementation has the shape of its protocol message, so decoding is the check.
 """
