@@ -1,5 +1,6 @@
 """Loaders and registries that the specification allows, each with the level that it has earned."""
 
+from tests.mutants.implementation import Edit, Edited
 from tests.mutants.loader_edits import (
     on_entry,
     on_json_text,
@@ -9,16 +10,15 @@ from tests.mutants.loader_edits import (
     on_registry,
     on_result,
 )
-from tests.mutants.variant import Edit, Variant
 
 
 def _newcomer(name, profile, **options):
     start = f"    from tests.mutants.newcomer import Newcomer\n    return Newcomer(**{options!r}).serve()\n"
-    return Variant(name, profile, (Edit("adapter", "    kit.serve(", f"{start}    kit.serve("),), "core")
+    return Edited(name, profile, (Edit("adapter", "    kit.serve(", f"{start}    kit.serve("),), "core")
 
 
 def _strict(name, profile, *edits):
-    return Variant(name, profile, edits, "strict")
+    return Edited(name, profile, edits, "strict")
 
 
 def _yaml_parser(library):

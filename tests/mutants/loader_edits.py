@@ -1,8 +1,8 @@
-"""The places in the reference's loader and registry where variants add a step."""
+"""The places in the reference's loader and registry where implementations add a step."""
 
 from textwrap import indent
 
-from tests.mutants.variant import Edit, Variant
+from tests.mutants.implementation import Edit, Edited
 
 
 def _before(module, line, depth=1):
@@ -55,6 +55,4 @@ def fence(pattern):
 
 def faults(profile, certified, *, subtle):
     """Makes faults that leave the profile certified at this level."""
-    return lambda name, blamed, *edits: Variant(
-        name, profile, edits, certified, frozenset(blamed.split()), subtle
-    )
+    return lambda name, requirement, *edits: Edited(name, profile, edits, certified, requirement, subtle)

@@ -1,5 +1,6 @@
 """Faults in loading JSON files, and in the steps that both syntaxes share."""
 
+from tests.mutants.implementation import Edit
 from tests.mutants.loader_edits import (
     decoding,
     faults,
@@ -10,7 +11,6 @@ from tests.mutants.loader_edits import (
     on_unknown_key,
     overlooking,
 )
-from tests.mutants.variant import Edit
 
 breaks_core = faults("loader", None, subtle=False)
 subtly_breaks_core = faults("loader", None, subtle=True)

@@ -1,5 +1,6 @@
 """Faults in loading Markdown files."""
 
+from tests.mutants.implementation import Edit
 from tests.mutants.loader_edits import (
     decoding,
     fence,
@@ -15,7 +16,6 @@ from tests.mutants.loader_faults_json import (
     subtly_breaks_core,
     subtly_breaks_strict,
 )
-from tests.mutants.variant import Edit
 
 
 def _body(expression):

@@ -1,7 +1,7 @@
 """Faults in discovery."""
 
+from tests.mutants.implementation import Edit
 from tests.mutants.loader_edits import faults, on_good_files, on_layer, on_names, on_registry
-from tests.mutants.variant import Edit
 
 breaks_core = faults("registry", None, subtle=False)
 subtly_breaks_core = faults("registry", None, subtle=True)

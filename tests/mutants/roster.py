@@ -1,4 +1,4 @@
-"""All the variants, of every profile."""
+"""All the implementations, of every profile."""
 
 from tests.mutants import lawful_loaders, lawful_runtimes, loader_faults, registry_faults, runtime_faults
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import NamedTuple
 
-from tests.mutants.variant import Edit, command
+from tests.mutants.implementation import Edit, command
 
 SUITE = (sys.executable, "-Pm", "aggroot_conformance")
 REFERENCE = (sys.executable, "-Pm", "aggroot_reference", "adapter")

@@ -1,4 +1,4 @@
-"""The files that a command writes. They are checked before it runs, so that no result and no input is lost."""
+"""The files that a command writes. They are checked before it runs, so that no result or input is lost."""
 
 import os
 import re
@@ -33,7 +33,7 @@ def prepare_outputs(options: Namespace) -> None:
     paths = {
         name: path for name, path in (view_paths(options) | named).items() if path and not is_stream(path)
     }
-    inputs = {name: paths.pop(name) for name in ("report", "baseline") if name in paths}
+    inputs: dict[str, Path] = {name: paths.pop(name) for name in ("report", "baseline") if name in paths}
     problems = {name: _problem(name, paths, inputs, options.adapter) for name in paths}
     for name, path in paths.items():
         try:

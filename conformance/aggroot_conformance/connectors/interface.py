@@ -18,7 +18,7 @@ class Implementation(Struct, frozen=True):
 
 
 class Connector(Protocol):
-    """It starts the implementation when first needed, and again after it breaks. A breach is an `Incident`."""
+    """Starts the implementation when needed, and again after it breaks. A breach raises `Incident`."""
 
     features: frozenset[Feature]
     """Besides the methods, which the handshake finds out."""

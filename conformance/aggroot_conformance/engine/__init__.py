@@ -1,1 +1,1 @@
-"""Orders the cases, runs them, adds up the verdicts, holds them against a baseline, and shrinks what is new."""
+"""Runs the cases, adds up the verdicts, holds them against a baseline, and shrinks what is new."""

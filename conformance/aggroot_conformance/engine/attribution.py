@@ -34,7 +34,7 @@ def suspects(violation: Violated, trace: Trace, earlier: Set[str]) -> frozenset[
 
 
 def fold(failures: Iterable[tuple[str, frozenset[str]]]) -> dict[str, tuple[str, ...]]:
-    """Of requirements and their violations' suspects, those whose every violation a shown failure explains."""
+    """Given each violation's requirement and suspects, the failures that others explain, with those."""
     every = set(failures)
     failed = {requirement for requirement, _ in every}
     shown: set[str] = set()

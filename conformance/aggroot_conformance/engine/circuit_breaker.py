@@ -37,8 +37,9 @@ class CircuitBreaker:
         if (method, "core") in given_up:
             return None, Skip(method, "core")
         if (method, case.level) in given_up:
-            has_core_twin = isinstance(case, FileCase) and case.files[0].level == "core"
-            return replace(case, files=case.files[:1]) if has_core_twin else None, Skip(method, "strict")
+            if isinstance(case, FileCase) and case.files[0].level == "core":
+                return replace(case, files=case.files[:1]), Skip(method, "strict")
+            return None, Skip(method, "strict")
         if ("open", "strict") in given_up and isinstance(case, FileCase) and case.files[-1].agent is None:
             return case, Skip("open", "strict")
         return case, None

@@ -90,9 +90,10 @@ class Replays:
 
     def remarks(self, violated: Set[str]) -> Iterator[str]:
         for entry, result in self._each():
-            if result.passes and entry.flaky and entry.requirement not in violated:
-                yield f"the flaky baseline entry {entry.requirement} did not fail this time; remove it if it is fixed"
+            name = entry.requirement
+            if result.passes and entry.flaky and name not in violated:
+                yield f"the flaky baseline entry {name} did not fail this time; remove it if it is fixed"
             elif not (result.passes or result.counterexample):
-                yield f"the baseline entry {entry.requirement} could not be judged: its case fails in another way"
+                yield f"the baseline entry {name} could not be judged: its case fails in another way"
         if any(entry.case and entry.when is None for entry in self.baseline.entries):
-            yield "baseline entries without `when` excuse their whole requirement; --write-baseline narrows them"
+            yield "baseline entries without `when` excuse a whole requirement; --write-baseline narrows them"

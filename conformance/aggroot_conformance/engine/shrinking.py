@@ -66,7 +66,7 @@ class Shrinker:
         return self._finding.hung or all(tries)
 
     def is_known_failure(self) -> bool:
-        """Whether the shrunk case needs a known violation, or is a known failure plus a needless circumstance."""
+        """Whether the shrunk case needs a known violation, or is one plus a needless circumstance."""
         if self._best.follows_known:
             return True
         deed = _deed(self._best.conditions)

@@ -71,7 +71,7 @@ def _is_unclear(question: ErrorAsked, turn: Turn) -> bool:
 
 
 def may_be_at_limit(turn: Turn | None, settings: CoreSettings) -> bool:
-    """Row `iterations`: failed attempts may count. The calls need not run, and a closing request may follow."""
+    """Row `iterations`: failed attempts may count. Calls need not run, and a closing request may follow."""
     return turn is not None and turn.spent >= settings.limit
 
 

@@ -3,10 +3,8 @@
 from hypothesis import strategies as st
 
 from aggroot_conformance.cases.model import Case
-from aggroot_conformance.strategies.file import invalid_agent_files
+from aggroot_conformance.strategies import agent_files, invalid_agent_files, scenarios, trees
 from aggroot_conformance.strategies.sampling import weighted
-from aggroot_conformance.strategies.scenario import scenarios
-from aggroot_conformance.strategies.tree import trees
 
 
 def _independent(*branches: tuple[int, st.SearchStrategy[Case]]) -> st.SearchStrategy[Case]:

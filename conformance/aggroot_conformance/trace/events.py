@@ -133,9 +133,7 @@ REQUESTS: dict[str, type[Request]] = {
     "tool": ExecutionBegan,
     "ask_error": ErrorAsked,
 }
-LABELS: dict[type[Event], str] = {RunStarted: "user", RunStopped: "stop"} | {
-    v: k for k, v in REQUESTS.items()
-}
+LABELS: dict[type, str] = {RunStarted: "user", RunStopped: "stop"} | {v: k for k, v in REQUESTS.items()}
 """What a timeline and a baseline call these events."""
 
 

@@ -1,7 +1,7 @@
 """Runtimes that differ from the reference in what the specification allows: each habit alone, and mixes."""
 
+from tests.mutants.implementation import Edit, Edited
 from tests.mutants.lawful_runtimes.habits import Free, Tolerated
-from tests.mutants.variant import Edit, Variant
 
 _MIXES = {
     "takes every freedom of strict": " ".join(habit.name for habit in Free),
@@ -34,7 +34,7 @@ def _variant(description, *habits):
     )
     level = "strict" if Free.__members__.keys() >= set(habits) else "core"
     edit = Edit("adapter", "def main()", f"{replacement}def main()")
-    return Variant(f"a runtime that {description}", "runtime", (edit,), level)
+    return Edited(f"a runtime that {description}", "runtime", (edit,), level)
 
 
 MIXES = [_variant(description, *habits.split()) for description, habits in _MIXES.items()]

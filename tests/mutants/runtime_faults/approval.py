@@ -1,5 +1,6 @@
 """Faults in area `approval`."""
 
+from tests.mutants.implementation import Edit
 from tests.mutants.runtime_faults.sites import (
     ASKS,
     approving,
@@ -14,7 +15,6 @@ from tests.mutants.runtime_faults.sites import (
     remembering_a_yes,
     runtime,
 )
-from tests.mutants.variant import Edit
 
 FAULTS = [
     breaks_core(

@@ -1,5 +1,6 @@
 """Faults in area `errors`."""
 
+from tests.mutants.implementation import Edit
 from tests.mutants.runtime_faults.sites import (
     after_reply,
     before,
@@ -12,7 +13,6 @@ from tests.mutants.runtime_faults.sites import (
     on_result,
     runtime,
 )
-from tests.mutants.variant import Edit
 
 QUESTION = "self._user.ask_error(message, call)"
 

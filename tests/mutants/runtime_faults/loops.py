@@ -78,6 +78,15 @@ FAULTS = [
         ),
         subtle=True,
     ),
+    breaks_strict(
+        "old calls never expire under safe_only",
+        "LOOPS-6",
+        runtime(
+            "loop.loop_time_window_ms",
+            "loop.loop_time_window_ms if self.agent.approval_mode != 'safe_only' else 10**15",
+        ),
+        subtle=True,
+    ),
     breaks_core("old calls never expire", "LOOPS-2", detector(EXPIRED, "False")),
     breaks_core(
         "the window starts again with each call",

@@ -1,5 +1,6 @@
 """Faults in area `prompt`."""
 
+from tests.mutants.implementation import Edit
 from tests.mutants.runtime_faults.sites import (
     after_reply,
     before,
@@ -12,7 +13,6 @@ from tests.mutants.runtime_faults.sites import (
     requesting,
     runtime,
 )
-from tests.mutants.variant import Edit
 
 FAULTS = [
     breaks_core(

@@ -1,5 +1,6 @@
 """Faults in area `protocol`."""
 
+from tests.mutants.implementation import Edit
 from tests.mutants.runtime_faults.sites import (
     UNAVAILABLE,
     before,
@@ -8,7 +9,6 @@ from tests.mutants.runtime_faults.sites import (
     breaks_strict,
     on_import,
 )
-from tests.mutants.variant import Edit
 
 FAULTS = [
     breaks_core(

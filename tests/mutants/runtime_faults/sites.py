@@ -1,14 +1,14 @@
 """How a runtime fault is written: the places in the reference that many faults edit, and the two levels."""
 
-from tests.mutants.variant import Edit, Variant
+from tests.mutants.implementation import Edit, Edited
 
 
-def breaks_core(name, blamed, *edits, subtle=False):
-    return Variant(name, "runtime", edits, None, frozenset(blamed.split()), subtle)
+def breaks_core(name, requirement, *edits, subtle=False):
+    return Edited(name, "runtime", edits, None, requirement, subtle)
 
 
-def breaks_strict(name, blamed, *edits, subtle=False):
-    return Variant(name, "runtime", edits, "core", frozenset(blamed.split()), subtle)
+def breaks_strict(name, requirement, *edits, subtle=False):
+    return Edited(name, "runtime", edits, "core", requirement, subtle)
 
 
 def runtime(old, new):

@@ -1,5 +1,6 @@
 """Faults in area `tools`."""
 
+from tests.mutants.implementation import Edit
 from tests.mutants.runtime_faults.sites import (
     LISTED,
     before,
@@ -16,7 +17,6 @@ from tests.mutants.runtime_faults.sites import (
     on_run,
     runtime,
 )
-from tests.mutants.variant import Edit
 
 FAULTS = [
     breaks_core("every host tool is offered", "TOOLS-1", runtime("tuple(self._risks)", "tuple(tools.risks)")),

@@ -3,21 +3,21 @@
 from itertools import chain, islice
 
 import pytest
+from tests.mutants.hunt import cases, first_breach
 
 from aggroot_conformance.cases.model import Probe
 from aggroot_conformance.spec.requirements import REQUIREMENTS
 from tests.mutants.edited_reference import edited_sources
-from tests.mutants.hunt import cases, first_breach
+from tests.mutants.implementation import command
 from tests.mutants.lawful_runtimes import MIXES
 from tests.mutants.roster import FAULTS, LAWFUL
 from tests.mutants.trials import FIXED, fault_gate
-from tests.mutants.variant import command
 
 _PROBES = {"PROTOCOL-4": "unknown method", "PROTOCOL-5": "unknown members", "PROTOCOL-6": "end of input"}
 
 
-def named(variants):
-    return pytest.mark.parametrize("variant", variants, ids=lambda variant: variant.name)
+def named(implementations):
+    return pytest.mark.parametrize("variant", implementations, ids=lambda variant: variant.name)
 
 
 def test_every_edit_applies():

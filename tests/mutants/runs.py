@@ -1,0 +1,67 @@
+"""Runs of the engine on edited references. One process draws each batch of cases only once."""
+
+import gc
+import multiprocessing
+from collections import deque
+from contextlib import closing
+from functools import cache
+
+from aggroot_conformance.engine.baseline import Baseline
+from aggroot_conformance.engine.batches import Batch
+from aggroot_conformance.engine.certification import Certification
+from aggroot_conformance.engine.plan import Plan
+from aggroot_conformance.engine.runner import Runner, Support
+from aggroot_conformance.engine.tasks import RunBatch
+from aggroot_conformance.spec.requirements import PROFILES, REQUIREMENTS, includes, select
+from tests.mutants.implementation import connector
+
+FIXED = ("fixtures", "enumerated")
+items_of = cache(Batch.items)
+
+
+def plan_for(profile, **options):
+    return Plan(frozenset(requirement.id for requirement in select([profile])), **options)
+
+
+def runner_for(*implementations):
+    # A wait is the only way to catch an adapter that does not exit.
+    timeout = 1 if any(each.requirement == "PROTOCOL-6" for each in implementations) else 10
+    return closing(Runner(connector(*implementations, timeout=timeout), items_of=items_of))
+
+
+def certified(plan, *implementations):
+    """The finished certification of the reference with all their edits."""
+    with runner_for(*implementations) as runner:
+        run = Certification(plan, runner)
+        deque(run.run(), maxlen=0)
+    return run
+
+
+def cases(profile, sources, seed=1):
+    """Those of the default run that can exercise the profile, from these sources in this order."""
+    for source in sources:
+        for batch in plan_for(profile, sources=[source], seed=seed).batches:
+            yield from (item.case for item in items_of(batch))
+
+
+def first_finding(runner, plan, wanted):
+    """The first finding of a wanted requirement in the plan's batches, or None."""
+    for batch in plan.batches:
+        for result in RunBatch(Support(), Baseline(), batch).perform(runner):
+            for finding in getattr(result, "findings", ()):
+                if wanted(finding.requirement):
+                    return finding
+    return None
+
+
+def failing(level):
+    return lambda requirement: includes(level, REQUIREMENTS[requirement].level)
+
+
+def in_parallel(function, arguments, jobs, seeds):
+    """The workers are forked after the cases of these seeds are drawn."""
+    batches = {batch for seed in seeds for name in PROFILES for batch in plan_for(name, seed=seed).batches}
+    deque(map(items_of, batches), maxlen=0)
+    gc.freeze()
+    with multiprocessing.get_context("fork").Pool(jobs) as pool:
+        yield from pool.imap(function, arguments)
