@@ -1,13 +1,12 @@
-"""Runs of the engine on edited references. One process draws each batch of cases only once."""
+"""Runs of the engine on edited references. One process draws each case only once."""
 
 import gc
 import multiprocessing
 from collections import deque
 from contextlib import closing
-from functools import cache
 
 from aggroot_conformance.engine.baseline import Baseline
-from aggroot_conformance.engine.batches import Batch
+from aggroot_conformance.engine.batches import distinct_items
 from aggroot_conformance.engine.certification import Certification
 from aggroot_conformance.engine.plan import Plan
 from aggroot_conformance.engine.runner import Runner, Support
@@ -16,7 +15,17 @@ from aggroot_conformance.spec.requirements import PROFILES, REQUIREMENTS, includ
 from tests.mutants.implementation import connector
 
 FIXED = ("fixtures", "enumerated")
-items_of = cache(Batch.items)
+_items = {}
+
+
+def _drawn(part):
+    return part.items()
+
+
+def items_of(part):
+    if part not in _items:
+        _items[part] = part.items()
+    return _items[part]
 
 
 def plan_for(profile, **options):
@@ -41,7 +50,7 @@ def cases(profile, sources, seed=1):
     """Those of the default run that can exercise the profile, from these sources in this order."""
     for source in sources:
         for batch in plan_for(profile, sources=[source], seed=seed).batches:
-            yield from (item.case for item in items_of(batch))
+            yield from (item.case for item in distinct_items(batch, items_of))
 
 
 def first_finding(runner, plan, wanted):
@@ -60,8 +69,11 @@ def failing(level):
 
 def in_parallel(function, arguments, jobs, seeds):
     """The workers are forked after the cases of these seeds are drawn."""
-    batches = {batch for seed in seeds for name in PROFILES for batch in plan_for(name, seed=seed).batches}
-    deque(map(items_of, batches), maxlen=0)
+    plans = (plan_for(profile, seed=seed) for seed in seeds for profile in PROFILES)
+    parts = list({part for plan in plans for batch in plan.batches for part in batch} - _items.keys())
+    with multiprocessing.get_context("fork").Pool(jobs) as pool:
+        _items.update(zip(parts, pool.map(_drawn, parts, 1), strict=True))
     gc.freeze()
+    gc.set_threshold(50_000)  # or the collector spends its time on the findings
     with multiprocessing.get_context("fork").Pool(jobs) as pool:
         yield from pool.imap(function, arguments)

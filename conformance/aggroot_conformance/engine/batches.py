@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from hashlib import blake2b
 from itertools import chain, islice
+from math import ceil
 from typing import Literal, NamedTuple, get_args
 
 import msgspec
@@ -21,8 +22,7 @@ Source = Literal["fixtures", "enumerated", "generated"]
 SOURCES: tuple[Source, ...] = get_args(Source)
 _SHARD = 250
 """The examples of one run of Hypothesis, which a shrinker has to draw again."""
-_BATCH = 1000
-"""Enough to be worth a start, and few enough to keep memory flat at any scale."""
+_SHARDS_IN_A_BATCH = 4
 
 
 class Subject(NamedTuple):
@@ -31,7 +31,7 @@ class Subject(NamedTuple):
     fixtures: Callable[[], Iterable[Case]]
     enumerated: Callable[[], Iterable[Case]]
     generated: int
-    fixed_batches: int = 1
+    stripes: int = 1
 
 
 def _small_scenarios() -> Iterator[Case]:
@@ -68,10 +68,42 @@ SUBJECTS = {
 }
 
 
-class Shard(Struct, frozen=True):
+class Item(NamedTuple):
+    case: Case
+    digest: int
+    size: int
+    shard: "Shard | None" = None
+
+
+def item_of(case: Case, shard: "Shard | None" = None) -> Item:
+    encoded = msgspec.json.encode(case)
+    padding = sum(file.size for file in case.files) if isinstance(case, FileCase) else 0
+    return Item(case, int.from_bytes(blake2b(encoded, digest_size=7).digest()), len(encoded) + padding, shard)
+
+
+class Stripe(Struct, frozen=True, tag=True):
+    """Every `step`-th fixed case."""
+
+    subject: str
+    sources: tuple[Source, ...]
+    start: int
+    step: int
+
+    def items(self) -> list[Item]:
+        subject = SUBJECTS[self.subject]
+        fixed = (subject.fixtures() if each == "fixtures" else subject.enumerated() for each in self.sources)
+        return [item_of(case) for case in islice(chain.from_iterable(fixed), self.start, None, self.step)]
+
+
+class Shard(Struct, frozen=True, tag=True):
     subject: str
     seed: str
     size: int
+
+    def items(self) -> list[Item]:
+        drawn: list[Case] = []
+        self.explore(drawn.append)
+        return [item_of(case, self) for case in drawn]
 
     def explore(self, test: Callable[[Case], None]) -> None:
         """Hypothesis gives `test` each case, and smaller ones once it has raised."""
@@ -98,50 +130,25 @@ class Shard(Struct, frozen=True):
         explore()
 
 
-class Item(NamedTuple):
-    case: Case
-    digest: int
-    size: int
-    shard: Shard | None = None
+Batch = tuple[Stripe | Shard, ...]
+ItemsOf = Callable[[Stripe | Shard], list[Item]]
 
 
-class Batch(Struct, frozen=True):
-    """Some generated shards, or every `parts`-th fixed case."""
-
-    subject: str
-    shards: tuple[Shard, ...] = ()
-    sources: tuple[Source, ...] = ()
-    part: int = 0
-    parts: int = 1
-
-    def items(self) -> list[Item]:
-        """Each distinct case."""
-        subject = SUBJECTS[self.subject]
-        fixed = (subject.fixtures() if each == "fixtures" else subject.enumerated() for each in self.sources)
-        found = [item_of(case) for case in islice(chain.from_iterable(fixed), self.part, None, self.parts)]
-        for shard in self.shards:
-            drawn: list[Case] = []
-            shard.explore(drawn.append)
-            found += [item_of(case, shard) for case in drawn]
-        return list({item.digest: item for item in found}.values())
+def distinct_items(batch: Batch, items_of: ItemsOf) -> Iterator[Item]:
+    seen = set()
+    for item in chain.from_iterable(map(items_of, batch)):
+        if item.digest not in seen:
+            seen.add(item.digest)
+            yield item
 
 
-def item_of(case: Case, shard: Shard | None = None) -> Item:
-    encoded = msgspec.json.encode(case)
-    padding = sum(file.size for file in case.files) if isinstance(case, FileCase) else 0
-    return Item(case, int.from_bytes(blake2b(encoded, digest_size=7).digest()), len(encoded) + padding, shard)
-
-
-def batches(subjects: Sequence[str], sources: Sequence[Source], seed: int, scale: float) -> Iterator[Batch]:
+def batches(subject: str, sources: Sequence[Source], seed: int, scale: float) -> list[Batch]:
+    """The fixed cases come first in each, so that what precedes them is the same on every seed."""
     fixed = tuple(source for source in SOURCES[:2] if source in sources)
-    for name in subjects if fixed else ():
-        parts = SUBJECTS[name].fixed_batches if "enumerated" in fixed else 1
-        yield from (Batch(name, sources=fixed, part=part, parts=parts) for part in range(parts))
-    for name in subjects if "generated" in sources else ():
-        total = max(1, round(SUBJECTS[name].generated * scale))
-        starts = enumerate(range(0, total, _SHARD), 1)
-        shards = [
-            Shard(name, f"{seed}/generated/{name}/{n}", min(_SHARD, total - start)) for n, start in starts
-        ]
-        step = _BATCH // _SHARD
-        yield from (Batch(name, tuple(shards[at : at + step])) for at in range(0, len(shards), step))
+    step = SUBJECTS[subject].stripes if "enumerated" in fixed else len(fixed)
+    stripes = [Stripe(subject, fixed, start, step) for start in range(step)]
+    total = max(1, round(SUBJECTS[subject].generated * scale)) if "generated" in sources else 0
+    starts = enumerate(range(0, total, _SHARD), 1)
+    shards = [Shard(subject, f"{seed}/generated/{subject}/{n}", min(_SHARD, total - at)) for n, at in starts]
+    count = max(step, ceil(len(shards) / _SHARDS_IN_A_BATCH))
+    return [(*stripes[n : n + 1], *shards[n::count]) for n in range(count)]

@@ -97,7 +97,7 @@ class Certification:
 
     def _batches(self) -> Iterator[Task]:
         for batch in self.plan.batches:
-            if SUBJECTS[batch.subject].method in self.support.methods:
+            if SUBJECTS[batch[0].subject].method in self.support.methods:
                 # What one batch gave up fails the gate, so the later ones need not wait for it again.
                 support = replace(self.support, given_up=self.support.given_up | self.tally.given_up)
                 yield RunBatch(support, self.plan.baseline, batch)

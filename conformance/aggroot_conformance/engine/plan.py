@@ -41,7 +41,7 @@ class Plan(Struct, frozen=True):
 
     @property
     def batches(self) -> list[Batch]:
-        return list(batches(self.subjects, self.sources, self.seed, self.scale))
+        return [each for name in self.subjects for each in batches(name, self.sources, self.seed, self.scale)]
 
     @property
     def has_all_cases(self) -> bool:

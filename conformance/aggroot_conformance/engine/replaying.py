@@ -63,7 +63,7 @@ class Replays:
             is_playable = entry.case and method_of(entry.case) in {None, *runner.support.methods}
             if entry.case and is_playable and entry.requirement in self._reported:
                 self._results[number] = result = replay(runner, entry.requirement, entry.case, entry.before)
-                findings = findings_of(result.last, self.baseline, (0, 0), Origin(None, (0, 0), None), {})
+                findings = findings_of(result.last, self.baseline, (0, 0), Origin((), (0, 0), None), {})
                 yield from (each for each in findings if REQUIREMENTS[each.requirement].area == "protocol")
 
     def _each(self) -> Iterator[tuple[Entry, Replayed]]:

@@ -14,7 +14,7 @@ from aggroot_conformance.cases.model import Case, FileCase, Probe, Scenario, Tre
 from aggroot_conformance.cases.scripting import call, reply, scenario
 from aggroot_conformance.cases.variants import agent_file, plain_text
 from aggroot_conformance.connectors.interface import Connector
-from aggroot_conformance.engine.batches import Batch, Item
+from aggroot_conformance.engine.batches import ItemsOf
 from aggroot_conformance.engine.result import Counterexample
 from aggroot_conformance.engine.timeline import timeline
 from aggroot_conformance.rules import judge
@@ -73,7 +73,7 @@ class Runner:
         self,
         connector: Connector,
         folder: str | None = None,
-        items_of: Callable[[Batch], list[Item]] = Batch.items,
+        items_of: ItemsOf = lambda part: part.items(),
     ) -> None:
         """Runs on many implementations can share their drawn cases through `items_of`."""
         self.items_of = items_of

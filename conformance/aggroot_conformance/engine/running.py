@@ -19,7 +19,7 @@ from aggroot_conformance.world.incident import CannotWrite
 
 
 class Origin(Struct, frozen=True):
-    batch: Batch | None
+    batch: Batch
     served: tuple[int, int]
     """The range of the batch's cases that the same instance had served before."""
     shard: Shard | None
@@ -71,7 +71,7 @@ class CaseResult(Struct, frozen=True, tag=True, omit_defaults=True):
 
 
 def run_cases(
-    runner: Runner, items: Iterable[Item], baseline: Baseline, batch: Batch | None = None
+    runner: Runner, items: Iterable[Item], baseline: Baseline, batch: Batch = ()
 ) -> Iterator[CaseResult]:
     breaker, smallest = CircuitBreaker(runner), dict[Hashable, tuple[int, int]]()
     lacking = [feature for feature in NEEDS.values() if feature not in runner.connector.features]

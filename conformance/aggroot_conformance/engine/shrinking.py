@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from aggroot_conformance.cases.model import Case
 from aggroot_conformance.cases.reducers import shorter, simpler
 from aggroot_conformance.engine.baseline import Baseline, Observed, observe
-from aggroot_conformance.engine.batches import Shard
+from aggroot_conformance.engine.batches import Shard, distinct_items
 from aggroot_conformance.engine.conditions import Conditions
 from aggroot_conformance.engine.result import Counterexample
 from aggroot_conformance.engine.runner import Played, Runner
@@ -139,8 +139,8 @@ class Shrinker:
 
     def _with_earlier_cases(self, case: Case) -> Witness | None:
         origin = self._finding.origin
-        items = self._runner.items_of(origin.batch) if origin.batch and not self._finding.hung else []
-        earlier = [item.case for item in items[slice(*origin.served)]]
+        items = distinct_items(() if self._finding.hung else origin.batch, self._runner.items_of)
+        earlier = [item.case for item in islice(items, *origin.served)]
         counts = sorted({min(count or len(earlier), len(earlier)) for count in _REMEMBERED} - {0})
         histories = [[case], *(earlier[-count:] for count in counts)]
         found = next(filter(None, (self._afresh(before, case) for before in histories)), None)

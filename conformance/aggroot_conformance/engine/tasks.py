@@ -6,7 +6,7 @@ from typing import Protocol
 from msgspec import Struct
 
 from aggroot_conformance.engine.baseline import Baseline, Entry
-from aggroot_conformance.engine.batches import Batch
+from aggroot_conformance.engine.batches import Batch, distinct_items
 from aggroot_conformance.engine.deriving import derive
 from aggroot_conformance.engine.result import Counterexample
 from aggroot_conformance.engine.runner import Runner, Support
@@ -49,7 +49,7 @@ class RunBatch(Task, frozen=True):
 
     def _results(self, runner: Runner) -> Iterator[Result]:
         runner.start_afresh()
-        yield from run_cases(runner, runner.items_of(self.batch), self.baseline, self.batch)
+        yield from run_cases(runner, distinct_items(self.batch, runner.items_of), self.baseline, self.batch)
         yield BatchDone()
 
 
