@@ -1,9 +1,9 @@
 import pytest
 
-from tests.fixtures.support import reference_player
+from tests.fixtures.support import reference_runner
 
 
 @pytest.fixture(scope="session")
-def player():
-    with reference_player() as player:
-        yield player
+def runner():
+    with reference_runner() as runner:
+        yield runner

@@ -8,7 +8,6 @@ from jsonschema import Draft202012Validator
 
 from aggroot_conformance.cases import files, fixtures
 from aggroot_conformance.strategies import agent_files, invalid_agent_files
-from aggroot_conformance.world.messages import Loaded
 from tests.fixtures.support import ROOT
 
 SPEC = ROOT / "spec"
@@ -24,8 +23,8 @@ def validator(name):
     return Draft202012Validator(SCHEMAS[name])
 
 
-def load(player, syntax, content):
-    return player.adapter.request("load", {"path": player.stage.agent_file(syntax, content)}, Loaded)
+def load(runner, syntax, content):
+    return runner.connector.load(runner.workspace.agent_file(syntax, content))
 
 
 def sample(strategy, count):

@@ -25,8 +25,8 @@ def test_no_block_is_left_out():
 
 
 @pytest.mark.parametrize(("mark", "text", "verdict", "result"), EXAMPLES, ids=range(len(EXAMPLES)))
-def test_a_file_loads_or_is_refused(player, mark, text, verdict, result):
-    loaded = load(player, SYNTAXES[mark], text.encode())
+def test_a_file_loads_or_is_refused(runner, mark, text, verdict, result):
+    loaded = load(runner, SYNTAXES[mark], text.encode())
     if verdict == "json loads":
         assert fingerprint(loaded.agent) == fingerprint(with_defaults(json.loads(result)))
     else:

@@ -9,7 +9,7 @@ from jsonschema import Draft202012Validator
 
 from aggroot_conformance.spec.agents import with_defaults
 from aggroot_conformance.spec.values import fingerprint
-from tests.fixtures.support import ALL, reference_player
+from tests.fixtures.support import ALL, reference_runner
 from tests.spec.support import SCHEMAS, load, suite_files, validator
 
 
@@ -43,10 +43,10 @@ def test_a_schema_is_valid(name):
 
 
 @pytest.mark.parametrize(("syntax", "schema"), [("json", "agent"), ("md", "header")])
-def test_the_schemas_the_suite_and_the_reference_agree(player, syntax, schema):
+def test_the_schemas_the_suite_and_the_reference_agree(runner, syntax, schema):
     refused_for, agents = set(), {}
     for file in suite_files(syntax):
-        loaded, rule, shown = load(player, syntax, file.content), file.requirements[0], file.text[:2000]
+        loaded, rule, shown = load(runner, syntax, file.content), file.requirements[0], file.text[:2000]
         assert fingerprint(loaded.agent) == fingerprint(file.agent and with_defaults(file.agent)), shown
         if loaded.agent:
             validator(schema).validate(document(syntax, file))
@@ -68,9 +68,9 @@ def test_an_agent_with_more_or_less_is_not_canonical(change):
 
 
 def test_the_messages_on_the_wire_fit_the_protocol_schema(tmp_path):
-    with reference_player(wire_log=str(tmp_path / "wire")) as player:
+    with reference_runner(wire_log=str(tmp_path / "wire")) as runner:
         for fixture in ALL.values():
-            player.play(fixture["case"])
+            runner.play(fixture["case"])
     methods, parts = {}, {}
     for line in (tmp_path / "wire").read_bytes().splitlines():
         _, direction, text = line.split(b" ", 2)

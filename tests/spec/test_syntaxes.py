@@ -8,11 +8,11 @@ from tests.fixtures.core_files import assert_valid_at_core
 from tests.spec.support import load, sample, suite_files
 
 
-def test_a_json_agent_and_its_markdown_twin_load_alike(player):
+def test_a_json_agent_and_its_markdown_twin_load_alike(runner):
     for drawn in sample(strategies.agents(syntax="md"), 200):
         agent = {field: value for field, value in drawn.items() if field in agents.FIELDS["json"]}
         for syntax in ("json", "md"):
-            assert load(player, syntax, plain_text(agent, syntax).encode()).agent == with_defaults(agent)
+            assert load(runner, syntax, plain_text(agent, syntax).encode()).agent == with_defaults(agent)
 
 
 def test_the_suites_core_markdown_reads_the_same_under_yaml_1_1_and_1_2():
