@@ -10,7 +10,7 @@ from aggroot_conformance.engine.batches import distinct_items
 from aggroot_conformance.engine.certification import Certification
 from aggroot_conformance.engine.plan import Plan
 from aggroot_conformance.engine.runner import Runner, Support
-from aggroot_conformance.engine.tasks import RunBatch
+from aggroot_conformance.engine.tasks import RunBatch, Shrink, serially
 from aggroot_conformance.spec.requirements import PROFILES, REQUIREMENTS, includes, select
 from tests.mutants.implementation import connector
 
@@ -38,11 +38,14 @@ def runner_for(*implementations):
     return closing(Runner(connector(*implementations, timeout=timeout), items_of=items_of))
 
 
-def certified(plan, *implementations):
+def certified(plan, *implementations, shrinks=True):
     """The finished certification of the reference with all their edits."""
     with runner_for(*implementations) as runner:
         run = Certification(plan, runner)
-        deque(run.run(), maxlen=0)
+        execute = serially(runner)
+        deque(
+            run.run(lambda tasks: execute(t for t in tasks if shrinks or not isinstance(t, Shrink))), maxlen=0
+        )
     return run
 
 

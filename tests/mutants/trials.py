@@ -24,7 +24,11 @@ class Trial(NamedTuple):
 
 def try_implementation(implementation, seeds):
     """The certification has the fixed cases, which every seed shares, and those of the first seed."""
-    run = certified(plan_for(implementation.profile, seed=seeds[0]), implementation)
+    run = certified(
+        plan_for(implementation.profile, seed=seeds[0]),
+        implementation,
+        shrinks=bool(implementation.requirement),
+    )
     report = report_of(run)
     failed = [outcome for outcome in report.requirements if outcome.status == "fail"]
     shown = [outcome for outcome in failed if not outcome.follows]

@@ -15,6 +15,7 @@ from tests.rules.traces import (
     stop,
     strict,
     tool,
+    tool_fails,
     user,
 )
 
@@ -23,6 +24,26 @@ SAFE = agent(approval_mode="safe_only")
 ONE_ID = (replace(WRITE, id="x"), replace(WRITE_B, id="x"))
 
 EXAMPLES = {
+    "a later no takes back the yes": core(
+        SAFE,
+        user(),
+        model(WRITE),
+        approve(WRITE),
+        tool_fails(WRITE),
+        approve(WRITE, "no"),
+        tool(WRITE).breaks("APPROVAL-2 APPROVAL-3"),
+    ),
+    "a second question comes before the failure": core(
+        agent(approval_mode="safe_only", on_error="retry"),
+        user(),
+        model(WRITE),
+        approve(WRITE),
+        approve(WRITE).breaks("APPROVAL-6"),
+        tool_fails(WRITE),
+        tool(WRITE),
+        model(),
+        stop(),
+    ),
     "always_ask asks about a read": core(
         ALWAYS, user(), model(READ), approve(READ), tool(READ), model(), stop(), holds="APPROVAL-1 APPROVAL-6"
     ),

@@ -4,6 +4,7 @@ import pytest
 
 from tests.rules.traces import (
     READ,
+    READ_B,
     agent,
     ask,
     core,
@@ -20,6 +21,23 @@ ABORT, RETRY, ASK = (agent(on_error=policy) for policy in ("abort", "retry", "as
 READ_FAILS = (user(), model(READ), tool_fails(READ))
 
 EXAMPLES = {
+    "101 same calls execute once each": core(
+        agent(on_error="retry", loopThreshold=200, maxCallHistory=300),
+        user(),
+        model(*[READ] * 101),
+        *[tool(READ)] * 101,
+        model(),
+        stop(),
+    ),
+    "a question names a call that did not fail": strict(
+        ASK,
+        user(),
+        model(READ, READ_B),
+        tool(READ),
+        tool_fails(READ_B),
+        ask(None, "abort", name="Read", arguments=READ.arguments).breaks("ERRORS-13"),
+        stop("aborted"),
+    ),
     "abort aborts": core(ABORT, *READ_FAILS, stop("aborted"), holds="ERRORS-1"),
     "abort attempts the call again": core(ABORT, *READ_FAILS, tool(READ).breaks("ERRORS-1"), stop("aborted")),
     "abort asks the model again": core(ABORT, *READ_FAILS, model().breaks("ERRORS-1"), stop()),

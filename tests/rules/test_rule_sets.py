@@ -11,7 +11,11 @@ from aggroot_conformance.spec.requirements import REQUIREMENTS, select
 
 MODULES = sorted(path.stem for path in Path(__file__).parent.glob("test_*.py") if path != Path(__file__))
 EXAMPLES = [each for name in MODULES for each in import_module(f"tests.rules.{name}").EXAMPLES.values()]
-ONLY_VIOLATED = {"a_repeated_id_inherits_no_yes", "nothing_else_is_listed_or_reported"}
+ONLY_VIOLATED = {
+    "a_repeated_id_inherits_no_yes",
+    "a_repeated_id_lets_nothing_else_execute",
+    "nothing_else_is_listed_or_reported",
+}
 
 each_rule = pytest.mark.parametrize(
     ("rule_set", "rule"),

@@ -1,6 +1,7 @@
 """Area `tools`, apart from what the strict algorithm judges."""
 
 import pytest
+from msgspec.structs import replace
 
 from aggroot_conformance.trace.events import ToolCall, UserMessage
 from tests.rules.traces import (
@@ -8,6 +9,7 @@ from tests.rules.traces import (
     READ,
     READ_B,
     UNLISTED,
+    WRITE,
     agent,
     approve,
     ask,
@@ -26,7 +28,28 @@ SPELLED = ToolCall("", "Read", {"a": 1, "b": 2})
 RESPELLED = ToolCall("", "Read", {"b": 2, "a": 1.0})
 WITH_TRUE = ToolCall("", "Read", {"a": True, "b": 2})
 
+ONE_ID = (replace(READ, id="x"), replace(UNLISTED, id="x"))
+
 EXAMPLES = {
+    "a repeated id, and only the listed call executes": strict(agent(), user(), model(*ONE_ID), tool(READ)),
+    "a repeated id lets an unlisted call execute": strict(
+        agent(), user(), model(*ONE_ID), tool(UNLISTED).breaks("TOOLS-8")
+    ),
+    "a repeated id lets another call execute": strict(
+        agent(), user(), model(*ONE_ID), tool(WRITE).breaks("TOOLS-9")
+    ),
+    "a call that succeeded executes again, and fails": core(
+        agent(), user(), model(READ), tool(READ), tool_fails(READ).breaks("TOOLS-4")
+    ),
+    "the model is asked before the output has come": core(
+        agent(),
+        user(),
+        model(READ),
+        tool(READ, held_ms=50),
+        model(messages=(UserMessage(QUESTION),)).breaks("TOOLS-6"),
+        released(),
+        stop(),
+    ),
     "a call executes and its output goes back": core(
         agent(),
         user(),

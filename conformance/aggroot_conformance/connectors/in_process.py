@@ -18,6 +18,9 @@ Ask = Callable[[str, Json], Json]
 Start = Callable[[Ask], Mapping[str, Callable[[Json], object]]]
 """Makes a fresh instance of the implementation, and returns its methods by name."""
 
+_encode = msgspec.json.Encoder(enc_hook=os.fspath).encode
+_decode = msgspec.json.Decoder(Json).decode
+
 
 class _Abandoned(BaseException):
     """Unwinds the implementation after an incident. A retry loop would catch an `Exception`."""
@@ -74,7 +77,4 @@ class InProcessConnector(JsonRpcConnector):
         if held_ms(answer):
             time.sleep(held_ms(answer) / 1000)
             responder.record(answer)
-        return msgspec.json.decode(_encode(self._response(answer)), type=Json)
-
-
-_encode = msgspec.json.Encoder(enc_hook=os.fspath).encode
+        return _decode(_encode(self._response(answer)))

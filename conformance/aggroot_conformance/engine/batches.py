@@ -3,6 +3,7 @@
 One instance of the implementation serves one batch, so its lifetime does not depend on the number of jobs.
 """
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from hashlib import blake2b
@@ -127,7 +128,8 @@ class Shard(Struct, frozen=True, tag=True):
         def explore(case: Case) -> None:
             test(case)
 
-        explore()
+        with warnings.catch_warnings(action="ignore"):  # about the size of a report that nobody reads
+            explore()
 
 
 Batch = tuple[Stripe | Shard, ...]

@@ -7,6 +7,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol, cast
 
+from msgspec import Struct
+
 from aggroot_conformance.spec.agents import Settings
 from aggroot_conformance.spec.values import Choice
 from aggroot_conformance.trace.events import (
@@ -25,7 +27,7 @@ _ATTEMPTS = 3
 _TOOL_POLICIES = {"abort": "ERRORS-7", "retry": "ERRORS-8", "ask": "ERRORS-9"}
 
 
-class CallResult(NamedTuple):
+class CallResult(Struct, frozen=True):
     call: ToolCall
     status: str
     requirement: str
@@ -40,7 +42,7 @@ class Exchange(NamedTuple):
     results: list[CallResult]
 
 
-class Expected(NamedTuple):
+class Expected(Struct, frozen=True):
     """What must happen next. Approvals never are, since their moment is free."""
 
     kind: type[Event]
@@ -63,7 +65,7 @@ class Course(Protocol):
         """Asked once for each call of the current reply that needs approval."""
 
 
-class _Record(NamedTuple):
+class _Record(Struct, frozen=True):
     position: int
     now_ms: int
 

@@ -39,7 +39,10 @@ def _unapproved(talk: Conversation) -> Iterator[_Unapproved]:
         unfailed: dict[bytes, int] = defaultdict(int)
         for event in turn.events:
             if isinstance(event, ApprovalAnswered):
-                answers[event.question.key].append(event.answer)
+                given, same = answers[event.question.key], turn.same.get(event.question.key)
+                if same and event.answer != "yes" and len(given) >= same.count:
+                    del given[0]  # asked again, the user has changed their mind
+                given.append(event.answer)
                 follows_a_yes |= event.answer == "yes"
             elif isinstance(event, ExecutionEnded):
                 unfailed[event.execution.key] -= event.failed
@@ -92,6 +95,8 @@ def nothing_else_is_asked_about(talk: Conversation) -> Verdicts:
         for event in (event for event in turn.handling if isinstance(event, ApprovalAnswered)):
             question = event.question
             answered[question.key] += event.answer != "unreachable"
+            earlier = (each for each in turn.failures if event in turn.after(each))
+            failures = sum(each.execution.key == question.key for each in earlier)
             if question.key not in turn.same:
                 yield Violated(
                     "APPROVAL-6", question, "asked about a call that the current reply does not have"
@@ -102,7 +107,7 @@ def nothing_else_is_asked_about(talk: Conversation) -> Verdicts:
                 yield Violated(
                     "APPROVAL-6", question, f"asked, though this call needs no approval under {mode}"
                 )
-            elif not may_ask_again_before_retry(turn.same[question.key], answered[question.key]):
+            elif not may_ask_again_before_retry(turn.same[question.key], answered[question.key], failures):
                 yield Violated("APPROVAL-6", question, "asked again about one call")
 
 

@@ -59,9 +59,9 @@ def retry_retries(talk: Conversation) -> Verdicts:
 def retrying_ends(talk: Conversation) -> Verdicts:
     for turn in talk.turns if talk.core.policy == "retry" else ():
         for same in turn.same.values():
-            if same.attempts > _MOST_ATTEMPTS:
+            if same.attempts - same.count >= _MOST_ATTEMPTS:
                 yield Violated("ERRORS-3", turn.events[-1], f"one call was attempted {same.attempts} times")
-            elif turn.end and same.failures and same.output is None:
+            elif turn.end and same.failures and same.output is None:  # it gave up by itself
                 yield Held("ERRORS-3")
 
 
@@ -104,6 +104,8 @@ def a_question_says_which_tool_failed(talk: Conversation) -> Verdicts:
                 fits = name == call.name and (arguments is None or call_key(name, arguments) == call.key)
                 problem = "" if fits else f"the question names {shown(name)} {shown(arguments)}"
                 yield verdict("ERRORS-13", answer.question, problem)
+            elif answer in turn.choices and turn.failures:
+                yield Violated("ERRORS-13", answer.question, "the question is about a call that did not fail")
             elif turn.model_failed and answer not in turn.choices:
                 problem = "" if name is None else f"the model failed, and the question names {shown(name)}"
                 yield verdict("ERRORS-13", answer.question, problem)

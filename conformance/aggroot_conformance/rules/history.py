@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from aggroot_conformance.rules.algorithm import CallResult, Exchange
-from aggroot_conformance.rules.verdicts import Held, Verdicts, Violated, verdict
-from aggroot_conformance.spec.values import shown
+from aggroot_conformance.rules.verdicts import Held, Verdicts, Violated
+from aggroot_conformance.spec.values import call_key, shown
 from aggroot_conformance.trace.events import AssistantMessage, Message, ModelAsked, ToolMessage, UserMessage
 
 HISTORY_REQUIREMENTS = (
@@ -72,7 +74,8 @@ def _misquoted(heads: list[Message], entries: Sequence[str | Exchange]) -> str:
 
 
 def _is_reply(message: AssistantMessage, exchange: Exchange) -> bool:
-    given, wanted = ([(call.id, call.key) for call in each.calls] for each in (message, exchange.reply))
+    given = [(call.id, call_key(call.name, call.arguments)) for call in message.calls]
+    wanted = [(call.id, call.key) for call in exchange.reply.calls]
     return given == wanted and exchange.reply.text in message.text
 
 
@@ -97,10 +100,12 @@ def _results(request: ModelAsked, given: list[ToolMessage], results: list[CallRe
             problem = f"is {shown(message.status)}, not {result.status}"
         elif result.text not in message.text:
             problem = f"is {shown(message.text)}, without {shown(result.text)}"
+        if problem:
+            yield Violated(
+                requirement, request, f"the result of {result.call.name} ({result.call.id}) {problem}"
+            )
         else:
-            yield Held("TOOLS-11")
-        subject = f"the result of {result.call.name} ({result.call.id})"
-        yield verdict(requirement, request, problem and f"{subject} {problem}")
+            yield from (Held("TOOLS-11"), Held(requirement))
 
 
 def _as_answered(results: list[CallResult], given: dict[str, ToolMessage]) -> list[CallResult]:
@@ -111,7 +116,7 @@ def _as_answered(results: list[CallResult], given: dict[str, ToolMessage]) -> li
         if {status, result.status} == {"ok", "denied"}:
             for there, other in enumerate(results[here + 1 :], here + 1):
                 if other.call.key == result.call.key and other.status == status:
-                    results[here] = other._replace(call=result.call)
-                    results[there] = result._replace(call=other.call)
+                    results[here] = replace(other, call=result.call)
+                    results[there] = replace(result, call=other.call)
                     break
     return results

@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NoReturn
 
+from msgspec.structs import replace
+
 from aggroot_conformance.rules.algorithm import Algorithm, Exchange, Expected
 from aggroot_conformance.rules.conversation import STRICT, Conversation
 from aggroot_conformance.rules.history import HISTORY_REQUIREMENTS, HistoryCheck
@@ -53,7 +55,7 @@ def the_run_follows_the_algorithm(talk: Conversation) -> Verdicts:
     defaults = {each: default for default in unstated if unstated[default] for each in DEFAULTS[default]}
     for each in dict.fromkeys(course.verdicts):
         default = defaults.get(each.requirement)
-        yield each._replace(requirement=default) if default and isinstance(each, Violated) else each
+        yield replace(each, requirement=default) if default and isinstance(each, Violated) else each
         if default and isinstance(each, Held) and each.requirement != "LOOPS-5":  # any call holds LOOPS-5
             yield Held(default)
 
@@ -83,9 +85,10 @@ class _Course:
             yield from self._turn.events
 
     def is_refused(self, call: ToolCall) -> bool:
-        """The question may come at any moment of the turn. Without one, the call is expected to execute."""
+        """The question may come at any moment of the handling. Without one, the call is expected to execute."""
         self._reached[call.key] += 1
-        answers = self._turn.same[call.key].answers
+        answered = (event for event in self._turn.handling if isinstance(event, ApprovalAnswered))
+        answers = [each.answer for each in answered if each.question.key == call.key]
         return self._reached[call.key] <= len(answers) and answers[self._reached[call.key] - 1] != "yes"
 
     def expect(self, expected: Expected, history: Sequence[str | Exchange]) -> Event:

@@ -41,9 +41,9 @@ def denial_may_end_run(turn: Turn) -> bool:
     return bool(turn.refusals) or turn.repeats_refused_call
 
 
-def may_ask_again_before_retry(same: SameCalls, questions: int) -> bool:
+def may_ask_again_before_retry(same: SameCalls, questions: int, failures: int) -> bool:
     """Row `approval`."""
-    return questions <= same.count + len(same.failures)
+    return questions <= same.count + failures
 
 
 def may_end_run(turn: Turn, settings: CoreSettings) -> bool:

@@ -1,8 +1,9 @@
 """Area `tools`, apart from what the strict algorithm judges."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
-from aggroot_conformance.rules.conversation import CORE, STRICT, UNTOLERATED, Conversation
+from aggroot_conformance.rules.conversation import ALWAYS, CORE, STRICT, UNTOLERATED, Conversation
 from aggroot_conformance.rules.tolerances import lost_in_any_wording, may_be_at_limit
 from aggroot_conformance.rules.verdicts import Held, Verdicts, Violated, verdict
 from aggroot_conformance.spec.values import MARKER, shown
@@ -44,12 +45,16 @@ def only_what_the_model_asked_for_executes(talk: Conversation) -> Verdicts:
 @UNTOLERATED.rule("TOOLS-4")
 def a_call_that_succeeded_does_not_execute_again(talk: Conversation) -> Verdicts:
     for turn in talk.turns:
-        for key, same in turn.same.items():
-            if same.attempts > (allowed := len(same.failures) + same.count):
-                executions = [e for e in turn.events if isinstance(e, ExecutionBegan) and e.key == key]
-                yield Violated("TOOLS-4", executions[allowed], "executed again after it succeeded")
-            elif same.output is not None:
-                yield Held("TOOLS-4")
+        unfailed: dict[bytes, int] = defaultdict(int)
+        for event in turn.events:
+            if isinstance(event, ExecutionEnded):
+                unfailed[event.execution.key] -= event.failed
+            elif isinstance(event, ExecutionBegan) and (same := turn.same.get(event.key)):
+                unfailed[event.key] += 1
+                if unfailed[event.key] > same.count:
+                    yield Violated("TOOLS-4", event, "executed again after it succeeded")
+                elif same.output is not None:
+                    yield Held("TOOLS-4")
 
 
 @CORE.rule("TOOLS-5")
@@ -77,6 +82,17 @@ def output_goes_back_to_the_model(talk: Conversation) -> Verdicts:
 def each_available_tool_is_offered_once(talk: Conversation) -> Verdicts:
     for request in talk.trace.of(ModelAsked):
         yield verdict("TOOLS-7", request, _other_offer(request, request.tools, talk.strict.available))
+
+
+@ALWAYS.rule("TOOLS-8", "TOOLS-9")
+def a_repeated_id_lets_nothing_else_execute(talk: Conversation) -> Verdicts:
+    """The strict algorithm is not applied to these conversations."""
+    for turn in talk.turns if talk.repeats_an_id else ():
+        for event in (event for event in turn.events if isinstance(event, ExecutionBegan)):
+            if event.key not in turn.same:
+                yield Violated("TOOLS-9", event, "the current reply has no such call")
+            elif event.name not in talk.strict.available:
+                yield Violated("TOOLS-8", event, "executed, though the tool is not available")
 
 
 @STRICT.rule("TOOLS-10")

@@ -4,18 +4,20 @@ A rule that yields nothing did not apply. No rule says what a violation may foll
 """
 
 from collections.abc import Callable, Iterator
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, TypeVar
+
+from msgspec import Struct
 
 from aggroot_conformance.trace.events import Event
 
 T = TypeVar("T")
 
 
-class Held(NamedTuple):
+class Held(Struct, frozen=True, gc=False):
     requirement: str
 
 
-class Violated(NamedTuple):
+class Violated(Struct, frozen=True):
     requirement: str
     event: Event
     why: str

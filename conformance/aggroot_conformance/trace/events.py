@@ -1,5 +1,4 @@
 """One frozen class for each thing seen. A request and its answer are two events.
-from typing import Literal
 
 What comes from the implementation has the shape of its protocol message, so decoding is the check.
 """
@@ -19,11 +18,15 @@ class Event(Struct, frozen=True, eq=False):
     """Two events are never equal, however alike."""
 
 
-class ToolCall(Struct, frozen=True, dict=True):
+class ShownCall(Struct, frozen=True):
+    """A call as a request's history has it."""
+
     id: str
     name: str
     arguments: Json
 
+
+class ToolCall(ShownCall, frozen=True, dict=True):
     @cached_property
     def key(self) -> bytes:
         return call_key(self.name, self.arguments)
@@ -35,7 +38,7 @@ class UserMessage(Struct, frozen=True, tag_field="role", tag="user"):
 
 class AssistantMessage(Struct, frozen=True, tag_field="role", tag="assistant"):
     text: str
-    calls: tuple[ToolCall, ...] = ()
+    calls: tuple[ShownCall, ...] = ()
 
 
 class ToolMessage(Struct, frozen=True, tag_field="role", tag="tool"):

@@ -64,7 +64,6 @@ class Turn:
 
     def add(self, event: Event) -> None:
         self.events.append(event)
-        self._count(event)
         if self.end:
             self.model_failed |= isinstance(event, ModelFailed)
             return
@@ -79,7 +78,7 @@ class Turn:
         elif isinstance(event, ApprovalAnswered) and event.answer != "yes":
             self.refusals.append(event)
 
-    def _count(self, event: Event) -> None:
+    def count(self, event: Event) -> None:
         if isinstance(event, ApprovalAnswered) and (same := self.same.get(event.question.key)):
             same.answers.append(event.answer)
         elif isinstance(event, ExecutionBegan) and (same := self.same.get(event.key)):
@@ -108,6 +107,7 @@ class Turn:
 
 def turns_of(events: Iterable[Event]) -> list[Turn]:
     turns: list[Turn] = []
+    began_in: dict[ExecutionBegan, Turn] = {}
     for event in events:
         if isinstance(event, RunStarted):
             turns.append(Turn(event, None, None))
@@ -115,6 +115,10 @@ def turns_of(events: Iterable[Event]) -> list[Turn]:
             turns.append(Turn(turns[-1].run, event, turns[-1]))
         elif turns:
             turns[-1].add(event)
+            if isinstance(event, ExecutionBegan):
+                began_in[event] = turns[-1]
+            # An execution may end after the next reply.
+            (began_in[event.execution] if isinstance(event, ExecutionEnded) else turns[-1]).count(event)
     _note_repeats(turns)
     return turns
 
