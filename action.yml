@@ -22,6 +22,11 @@ inputs:
 runs:
   using: composite
   steps:
+    - name: Remove the last run's reports # first, since any later step may fail
+      shell: bash
+      env:
+        REPORTS: ${{ inputs.reports }}
+      run: rm -f -- "$REPORTS"/{report.json,junit.xml,report.html,summary.md,badge.json}
     - id: python
       uses: actions/setup-python@v5
       with:
@@ -49,7 +54,6 @@ runs:
         for name in $ONLY; do options+=(--only="$name"); done
         if [ -n "$BASELINE" ]; then options+=(--baseline="$BASELINE"); fi
         scripts=$([ "$RUNNER_OS" = Windows ] && echo Scripts || echo bin)
-        rm -f "$REPORTS/summary.md"
         status=0
         "$RUNNER_TEMP/aggroot-conformance/$scripts/aggroot-conformance" certify "${options[@]}" \
           -- bash -c "$ADAPTER" || status=$?

@@ -4,7 +4,7 @@ import json
 
 from tests.bench import peers
 from tests.bench.measure import Row, median, once
-from tests.suite.support import ABORT_IGNORED, NAMES_ONLY, TWO_ATTEMPTS, edited
+from tests.support import ABORT_IGNORED, NAMES_ONLY, TWO_ATTEMPTS, edited
 
 _REFERENCE = ("aggroot-ref", "adapter")
 _MANY_FAULTS = (

@@ -3,10 +3,10 @@
 from msgspec.structs import replace
 
 from aggroot_conformance.cases.model import Call, FileCase, Reply, Run, Scenario
-from aggroot_conformance.report.result import (
+from aggroot_conformance.connectors.interface import Implementation
+from aggroot_conformance.engine.result import (
     CaseCounts,
     Counterexample,
-    Implementation,
     Outcome,
     Report,
     Step,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from aggroot_conformance.report.result import Report
+from aggroot_conformance.engine.result import Report
 
 PATH = Path(__file__).parents[2] / "spec" / "schemas" / "report.schema.json"
 

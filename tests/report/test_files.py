@@ -6,8 +6,8 @@ from xml.etree.ElementTree import fromstring
 import pytest
 from msgspec.structs import replace
 
+from aggroot_conformance.engine.result import Step
 from aggroot_conformance.report import badge, html, junit, markdown
-from aggroot_conformance.report.result import Step
 from aggroot_conformance.spec.requirements import PROFILES, REQUIREMENTS
 from tests.report.parsers import Page, as_html, tables
 from tests.report.samples import CLEAN, MIXED, UNASKED, report

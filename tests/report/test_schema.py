@@ -4,7 +4,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from aggroot_conformance.cases.model import Probe, TreeCase
-from aggroot_conformance.report.result import Counterexample
+from aggroot_conformance.engine.result import Counterexample
 from aggroot_conformance.report.storage import as_json
 from aggroot_conformance.spec.files import TreeFile
 from tests.report import schema

@@ -3,8 +3,8 @@ import re
 import pytest
 from msgspec.structs import replace
 
+from aggroot_conformance.engine.result import CaseCounts, Step, Versions
 from aggroot_conformance.report import terminal
-from aggroot_conformance.report.result import CaseCounts, Step, Versions
 from aggroot_conformance.spec.requirements import REQUIREMENTS
 from tests.report.samples import CLEAN, MIXED, REFUSED, SCENARIO, UNASKED, report
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import pydantic_ai
-from pydantic_ai import Agent, DeferredToolRequests, DeferredToolResults, Tool, UsageLimits
+from pydantic_ai import Agent, DeferredToolRequests, DeferredToolResults, RunUsage, Tool, UsageLimits
 from pydantic_ai.exceptions import ToolFailed, UnexpectedModelBehavior, UsageLimitExceeded, UserError
 from pydantic_ai.messages import (
     ModelMessage,
@@ -83,23 +83,30 @@ def converse(host: Host) -> Run:
     limits = UsageLimits(request_limit=host.limit)
     history: list[ModelMessage] = []
 
-    async def advance(prompt: str | None, answers: DeferredToolResults | None) -> str | DeferredToolRequests:
+    async def advance(
+        prompt: str | None, answers: DeferredToolResults | None, usage: RunUsage
+    ) -> str | DeferredToolRequests:
         nonlocal history
         so_far = repair_messages(history) if answers is None else history
         with pydantic_ai.capture_run_messages() as history:  # unlike a result, this outlives an exception
             result = await agent.run(
-                prompt, message_history=so_far, deferred_tool_results=answers, usage_limits=limits
+                prompt,
+                message_history=so_far,
+                deferred_tool_results=answers,
+                usage_limits=limits,
+                usage=usage,
             )
         return result.output
 
     async def run(message: str) -> Json:
+        usage = RunUsage()  # each resumption counts on from here
         try:
-            output = await advance(message, None)
+            output = await advance(message, None, usage)
             while isinstance(output, DeferredToolRequests):
                 answers = DeferredToolResults()
                 for call in output.approvals:
                     answers.approvals[call.tool_call_id] = host.approve(call.tool_name, call.args_as_dict())
-                output = await advance(None, answers)
+                output = await advance(None, answers, usage)
         except UsageLimitExceeded:
             return {"stop": "max_iterations"}
         except (Aborted, UnexpectedModelBehavior, UserError):  # the last refuses a repeated call id

@@ -18,7 +18,7 @@ class Event(Struct, frozen=True, eq=False):
     """Two events are never equal, however alike."""
 
 
-class ShownCall(Struct, frozen=True):
+class ShownCall(Struct, frozen=True, gc=False):
     """A call as a request's history has it."""
 
     id: str
@@ -26,22 +26,22 @@ class ShownCall(Struct, frozen=True):
     arguments: Json
 
 
-class ToolCall(ShownCall, frozen=True, dict=True):
+class ToolCall(ShownCall, frozen=True, dict=True, gc=True):
     @cached_property
     def key(self) -> bytes:
         return call_key(self.name, self.arguments)
 
 
-class UserMessage(Struct, frozen=True, tag_field="role", tag="user"):
+class UserMessage(Struct, frozen=True, gc=False, tag_field="role", tag="user"):
     text: str
 
 
-class AssistantMessage(Struct, frozen=True, tag_field="role", tag="assistant"):
+class AssistantMessage(Struct, frozen=True, gc=False, tag_field="role", tag="assistant"):
     text: str
     calls: tuple[ShownCall, ...] = ()
 
 
-class ToolMessage(Struct, frozen=True, tag_field="role", tag="tool"):
+class ToolMessage(Struct, frozen=True, gc=False, tag_field="role", tag="tool"):
     id: str
     text: str
     status: str | None = None

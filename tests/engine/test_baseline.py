@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.suite.support import ABORT_IGNORED, NAMES_ONLY, REFERENCE, certify, edited, suite
+from tests.support import ABORT_IGNORED, NAMES_ONLY, REFERENCE, certify, edited, suite
 
 RUNTIME = (
     "--jobs=1",
@@ -25,10 +25,23 @@ def test_the_baseline_holds_each_failure_with_its_shrunk_case(written):
     path, done = written
     stored = json.loads(path.read_text())
     assert done.status == 1
-    assert stored["format"] == 1
-    cases = {entry["requirement"]: entry["case"] for entry in stored["entries"] if "case" in entry}
-    assert cases == {name: example["case"] for name, example in done.failed.items()}
-    assert "ERRORS-1" in cases
+    assert stored["format"] == 2
+    known = [entry for entry in stored["entries"] if "case" in entry]
+    assert {entry["requirement"] for entry in known} == done.failed.keys()
+    first = known[0]
+    assert (first["requirement"], first["case"]) == ("ERRORS-1", done.failed["ERRORS-1"]["case"])
+    assert (first["when"]["policy"], first["seen"]) == ("abort", "went on after the abort")
+    assert len(path.read_text().splitlines()) <= 8 * len(stored["entries"]) + 5
+
+
+def test_rewriting_changes_nothing_and_keeps_a_reason(tmp_path):
+    words = ("--only=ERRORS-1", "--scale=0.1", "--write-baseline", path := tmp_path / "baseline.json")
+    certify(tmp_path, *words, adapter=edited(ABORT_IGNORED))
+    explained = path.read_text().replace('   "case"', '   "reason": "Due in 2.0, 见工单",\n   "case"')
+    path.write_text(explained, "utf-8")
+    for more in (["--jobs=1"], ["--seed=2", "--baseline", path]):
+        certify(tmp_path, *words, *more, adapter=edited(ABORT_IGNORED))
+        assert path.read_text("utf-8") == explained
 
 
 @pytest.mark.parametrize("seed", [2, 3])
@@ -37,7 +50,6 @@ def test_known_failures_are_green_on_other_seeds_and_certify_nothing(written, tm
     done = certify(tmp_path, *RUNTIME, "--seed", seed, "--baseline", path, adapter=edited(ABORT_IGNORED))
     assert done.status == 0
     assert done.failed == first.failed
-    assert "shrinking" not in done.err
 
 
 def test_a_second_fault_is_red(written, tmp_path):
@@ -120,9 +132,13 @@ def test_a_run_with_fewer_cases_drops_no_known_failure(written, tmp_path):
     ("content", "cause"),
     [
         (b"", "is not a baseline"),
-        (b'{"format": 2, "entries": []}', "has format 2"),
+        (b'{"format": 3, "entries": []}', "has format 3"),
         (b'{"format": 1, "entries": [{"requirment": "LOOPS-1"}]}', "$.entries[0]"),
-        (b'{"format": 1, "entries": [{"requirement": "LOOPS-1"}, {"requirement": "LOOPS-1"}]}', "2 entries"),
+        (b'{"format": 2, "entries": [{"requirement": "LOOPS-1", "when": {"tol": "Read"}}]}', "'tol' is no"),
+        (
+            b'{"format": 2, "entries": [{"requirement": "LOOPS-1", "when": {"without": "ys"}}]}',
+            "$.entries[0]",
+        ),
         ('{"format": 1, "entries": []}'.encode("utf-16"), "not UTF-8"),
         (
             b'{"format": 1, "entries": [{"requirement": "LOOPS-1", "case": '

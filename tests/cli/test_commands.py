@@ -10,7 +10,7 @@ import pytest
 
 from aggroot_conformance.spec.requirements import REQUIREMENTS
 from tests.report.schema import PATH as SCHEMA
-from tests.suite.support import ABORT_IGNORED, QUICK, REFERENCE, TWO_ATTEMPTS, certify, edited, suite
+from tests.support import ABORT_IGNORED, QUICK, REFERENCE, TWO_ATTEMPTS, certify, edited, suite
 
 SMALL = ("--level=strict", "--cases=generated", "--scale=0.1")
 

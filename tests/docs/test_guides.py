@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.suite.support import suite
+from tests.support import suite
 
 ROOT = Path(__file__).parents[2]
 GUIDE = (ROOT / "docs" / "adapters.md").read_text("utf-8")
@@ -76,3 +76,12 @@ def test_the_action_gates_and_writes_the_summary(folder, only, status):
     assert done.returncode == status
     assert "my-loader" in (folder / "summary").read_text("utf-8").replace("\\", "")
     assert len(list((folder / inputs["reports"]).iterdir())) == 5
+
+
+def test_the_actions_first_step_removes_the_last_runs_reports(tmp_path):
+    first, *_, last = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"]
+    (reports := tmp_path / "my reports").mkdir()
+    for name in (*re.findall(r'REPORTS/(\w+\.\w+)"', last["run"]), "mine.txt"):
+        (reports / name).write_text("green")
+    subprocess.run(["bash", "-ec", first["run"]], env=os.environ | {"REPORTS": str(reports)}, check=True)
+    assert [path.name for path in reports.iterdir()] == ["mine.txt"]

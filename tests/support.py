@@ -45,7 +45,12 @@ def edited(*edits):
 
 
 def broken(*words):
-    return (sys.executable, "-S", str(Path(__file__).with_name("broken_adapter.py")), *map(str, words))
+    return (
+        sys.executable,
+        "-S",
+        str(Path(__file__).parent / "connectors" / "broken_adapter.py"),
+        *map(str, words),
+    )
 
 
 NAMES_ONLY = ("loop_detector", "(call.name, _comparable(call.arguments))", "(call.name,)")

@@ -7,7 +7,7 @@ import time
 import psutil
 import pytest
 
-from tests.suite.support import QUICK, REFERENCE, SUITE, broken, certify, edited, suite
+from tests.support import QUICK, REFERENCE, SUITE, broken, certify, edited, suite
 
 
 def still_running(pid_file):
@@ -214,3 +214,24 @@ def test_smoke_tells_a_broken_adapter_from_a_wrong_implementation(adapter, statu
     done = suite("smoke", "--", *adapter)
     assert done.status == status
     assert said in done.out
+
+
+@pytest.mark.parametrize(
+    ("edit", "member"),
+    [
+        (
+            ("runtime", 'output, "ok")', 'output, "success")'),
+            "`params.messages[2].status` is wrong: 'success'",
+        ),
+        (
+            ("kit", '{"name": name, "arguments": arguments})["output"]', '{"name": name})["output"]'),
+            "'arguments'",
+        ),
+        (("adapter", '"source": each.source', '"source": 5'), "`result.agents[0].source`"),
+        (("adapter", "(each.message, each.field)", "(each.message, 5)"), "`result.errors[0].field`"),
+    ],
+)
+def test_smoke_names_the_member_that_does_not_fit_the_schema(edit, member):
+    done = suite("smoke", "--", *edited(edit))
+    assert done.status == 2
+    assert member in done.out

@@ -1,4 +1,4 @@
-from tests.suite.support import NAMES_ONLY, QUICK, REFERENCE, certify, edited, suite
+from tests.support import NAMES_ONLY, QUICK, REFERENCE, certify, edited, suite
 
 GENERATED = ("--jobs=1", "--level=strict", "--cases=generated", "--scale=0.15")
 
@@ -26,12 +26,12 @@ def test_a_generated_file_failure_is_shrunk(tmp_path):
     assert file["agent"].keys() == {"name", "tools"}
 
 
-def test_a_default_is_blamed_if_it_is_wrong_and_untested_if_its_feature_is_missing(tmp_path):
+def test_a_default_fails_alone_if_it_is_wrong_and_follows_its_feature_if_that_is_missing(tmp_path):
     def statuses(edit):
         done = certify(tmp_path, *QUICK, "--level=strict", "--only=LOOPS-4,LOOPS-10", adapter=edited(edit))
-        return [each["status"] for each in done.report["requirements"]]
+        return [each.get("follows", each["status"]) for each in done.report["requirements"]]
 
-    assert statuses(("loop_detector", ">= self._threshold", "< 0")) == ["fail", "untested"]
+    assert statuses(("loop_detector", ">= self._threshold", "< 0")) == ["fail", ["LOOPS-4"]]
     stated_or_4 = "threshold=loop.loop_threshold + ('loop_threshold' not in loop.model_fields_set)"
     assert statuses(("runtime", "threshold=loop.loop_threshold", stated_or_4)) == ["pass", "fail"]
 
