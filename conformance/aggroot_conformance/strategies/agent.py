@@ -17,8 +17,8 @@ _FREE = st.text([chr(code) for script in _SCRIPTS for code in script], min_size=
 _WORDS = pool(("plain", *parts.AWKWARD))
 _PHRASES = st.builds(str.format, pool(("{} {}", " {}", "{} ", "{}\n", "{} {}\n")), _WORDS, _WORDS)
 _LINES = pool(line + "\n" * ends for line in (*parts.LINES * 6, *parts.AWKWARD) for ends in (1, 1, 2, 4))
-_PROSE = st.lists(_LINES, min_size=2, max_size=4).map(lambda lines: "".join(lines).strip())
-_TEXTS = weighted((12, _WORDS), (4, _PHRASES), (3, _PROSE), (1, _FREE))
+PROSE = st.lists(_LINES, min_size=2, max_size=4).map(lambda lines: "".join(lines).strip())
+_TEXTS = weighted((12, _WORDS), (4, _PHRASES), (3, PROSE), (1, _FREE))
 _NUMBERS = (1, 2, 3, 7, 50, 99, 100, 101, 255, 256, 1000, 32_768, 60_000, 65_536, 99_999, 100_000, 86_400_000)
 _INTEGERS = {name: pool(n for n in _NUMBERS if n in allowed) for name, allowed in CORE_RANGES.items()}
 _NAMES = ("a", "helper", "doc-writer")  # few, so that an implementation that remembers them meets one again

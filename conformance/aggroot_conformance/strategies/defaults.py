@@ -13,8 +13,8 @@ def _independent(*branches: tuple[int, st.SearchStrategy[Case]]) -> st.SearchStr
 
 
 GENERATED: dict[str, tuple[st.SearchStrategy[Case], int]] = {
-    "json": (_independent((1, agent_files()), (19, invalid_agent_files())), 1000),
-    "markdown": (_independent((1, agent_files(syntax="md")), (19, invalid_agent_files(syntax="md"))), 750),
+    "json": (_independent((1, agent_files()), (19, invalid_agent_files())), 1100),
+    "markdown": (_independent((1, agent_files(syntax="md")), (19, invalid_agent_files(syntax="md"))), 800),
     "trees": (_independent((1, trees())), 250),
     "scenarios": (_independent((11, scenarios()), (1, scenarios(syntax="md"))), 2250),
 }

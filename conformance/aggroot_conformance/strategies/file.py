@@ -6,14 +6,14 @@ from operator import or_
 from hypothesis import strategies as st
 
 from aggroot_conformance.cases import json_spelling, markdown_spelling
-from aggroot_conformance.cases.agents import free_fields, long_value
+from aggroot_conformance.cases.agents import as_body, free_fields, long_value
 from aggroot_conformance.cases.files import all_variants, compatible, file_case, loading_families
 from aggroot_conformance.cases.model import FileCase
 from aggroot_conformance.cases.variants import Spelling, Variant
 from aggroot_conformance.spec.files import Syntax
 from aggroot_conformance.spec.requirements import REQUIREMENTS, Level, includes
 from aggroot_conformance.spec.values import Json
-from aggroot_conformance.strategies.agent import agents
+from aggroot_conformance.strategies.agent import PROSE, agents
 from aggroot_conformance.strategies.sampling import pool, weighted
 
 
@@ -58,7 +58,9 @@ def _cases(
 ) -> st.SearchStrategy[FileCase]:
     if given is None:
         long = pool({name: long_value(name, scale)} for name in free_fields(syntax) for scale in (1, 1, 25))
-        given = st.builds(or_, agents(syntax=syntax), weighted((14, st.just({})), (1, long)))
+        body = PROSE.map(lambda prose: {"identity": as_body(prose)})
+        extras = weighted((9, st.just({})), (6 if syntax == "md" else 0, body), (1, long))
+        given = st.builds(or_, agents(syntax=syntax), extras)
     families = weighted(*((1, pool(family)) for family in loading_families(syntax)))
     others = st.lists(families, max_size=2 if level == "strict" else 0)
     some = st.builds(_combined, _variants(syntax, level, loading=True), others)

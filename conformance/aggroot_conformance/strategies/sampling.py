@@ -1,6 +1,7 @@
 """Choosing among values and among strategies. List the plainest first: shrinking moves towards it."""
 
 from collections.abc import Iterable
+from functools import cache
 from math import ceil
 from typing import TypeVar
 
@@ -14,6 +15,11 @@ def pool(values: Iterable[T]) -> st.SearchStrategy[T]:
     listed = list(values)
     parts = ceil(len(listed) / 100)
     return st.one_of([st.sampled_from(listed[start::parts]) for start in range(parts)])
+
+
+@cache
+def one_in(odds: int) -> st.SearchStrategy[bool]:
+    return pool([False] * (odds - 1) + [True])
 
 
 def weighted(*branches: tuple[int, st.SearchStrategy[T]]) -> st.SearchStrategy[T]:

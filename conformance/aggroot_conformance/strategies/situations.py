@@ -1,6 +1,5 @@
 """Loop settings with runs that suit them. Core judges little once troubles meet, so most keep to one."""
 
-from operator import getitem
 from typing import Any, NamedTuple
 
 from hypothesis import strategies as st
@@ -12,7 +11,7 @@ from aggroot_conformance.spec.agents import LOOP_DEFAULTS
 from aggroot_conformance.spec.values import Json
 from aggroot_conformance.strategies import run
 from aggroot_conformance.strategies.run import APPROVALS, FAILURES, NAMES, Runs, calls, replies, runs
-from aggroot_conformance.strategies.sampling import pool, weighted
+from aggroot_conformance.strategies.sampling import one_in, pool, weighted
 
 # Shared, so that the settings and all the runs of one scenario agree on them.
 _THRESHOLD = st.shared(pool((2, 3, 3, 2, 3, 4)))
@@ -21,28 +20,30 @@ _NEAR = pool(scripting.NEAR_ARGUMENTS)
 _PAIR = st.shared(weighted((1, st.just(({}, {}))), (2, pool(scripting.SAME_ARGUMENTS)), (2, _NEAR)))
 _MAIN_NAME = st.shared(NAMES)
 
-_RECURRING = st.builds(getitem, _PAIR, pool((0, 1)))
+_RECURRING: st.SearchStrategy[Json] = st.builds(lambda pair, side: pair[side], _PAIR, pool((0, 1)))
+_BETWEEN = weighted((1, st.just([])), (1, st.lists(calls(), max_size=5)))
 _ARGUMENTS = weighted((12, run.NUMBERED), (5, _RECURRING), (2, pool(scripting.PERSUASIVE_ARGUMENTS)))
 _GAPS = st.builds(lambda w, n: (0, 1, w // 2, w - 1, w, w + 1)[n], _WINDOW, pool((0, 1, 2, 2, 3, 4, 5, 5)))
 
 
 class Situation(NamedTuple):
-    weight: int
     loops: st.SearchStrategy[Json]
     runs: Runs
-    mode: str | None = None
-    """The approval mode that it needs, if any."""
+    needs_auto: bool = False
+    is_large: bool = False
 
 
-@st.composite
-def _detections(draw: st.DrawFn, *, partial: bool) -> Json:
+def _detections(*, partial: bool) -> st.SearchStrategy[Json]:
     """Loop detection that a short run can set off. Only strict has H = T, and settings left out."""
-    threshold, window = draw(_THRESHOLD), draw(_WINDOW)
-    history = (
-        draw(pool((100, 100, threshold, threshold + 1))) if partial else threshold + draw(pool((30, 1, 2, 3)))
-    )
-    loop = {"loopThreshold": threshold, "maxCallHistory": history, "loopTimeWindowMs": window}
-    return {name: value for name, value in loop.items() if not (partial and value == LOOP_DEFAULTS[name])}
+
+    def loop(threshold: int, spare: int, window: int, limit: int | None) -> Json:
+        history = min(threshold + spare, LOOP_DEFAULTS["maxCallHistory"])
+        full = {"loopThreshold": threshold, "maxCallHistory": history, "loopTimeWindowMs": window}
+        stated = {name: n for name, n in full.items() if not (partial and n == LOOP_DEFAULTS[name])}
+        return stated | {"max_iterations": limit}
+
+    spares = pool((100, 100, 0, 1) if partial else (30, 1, 2, 3))
+    return st.builds(loop, _THRESHOLD, spares, _WINDOW, pool((None, None, None, None, 100_000, 2, 3)))
 
 
 def _distinct(count: int) -> list[Call]:
@@ -56,7 +57,7 @@ def _repetitions(draw: st.DrawFn, gaps: st.SearchStrategy[int]) -> list[Reply]:
     script = [reply(same, gap=draw(gaps)) for _ in range(threshold + 1)]
     if others := draw(_BETWEEN):
         script[draw(st.integers(1, threshold - 1))] = reply(*others)
-    return [reply(*_distinct(6)), *script] if draw(pool((False, False, True))) else script
+    return [reply(*_distinct(6)), *script] if draw(one_in(3)) else script
 
 
 @st.composite
@@ -72,23 +73,21 @@ def _near_misses(draw: st.DrawFn) -> list[Reply]:
 def _looping(**troubles: Any) -> Runs:
     """Calls that come back: freely, as one plain repetition, or as a look after each change."""
     recurring = calls(names=weighted((3, _MAIN_NAME), (1, NAMES)), arguments=_RECURRING, **troubles)
-    free = runs(replies=replies(calls=recurring, max_calls=2), min_replies=2, max_replies=5)
+    free = runs(replies=replies(calls=recurring, max_calls=2), max_replies=7)
     change = calls(names=run.RISKY, arguments=pool({"n": n} for n in range(3)), **troubles)
-    rounds = st.lists(st.tuples(change, run.HARMLESS.map(call)), min_size=2, max_size=5)
-    progress = rounds.map(lambda pairs: one_each(each for pair in pairs for each in pair))
+    looks = weighted((1, st.just([])), (9, run.HARMLESS.map(lambda name: [call(name)])))
+    rounds = st.lists(st.tuples(change, looks), min_size=1, max_size=7)
+    progress = rounds.map(lambda pairs: one_each(each for change, look in pairs for each in (change, *look)))
     return weighted((3, free), (2, _repetitions(st.just(0))), (3, _repetitions(_GAPS)), (2, progress))
 
 
-def _troubled(names: st.SearchStrategy[str], max_calls: int, least: int = 1, most: int = 3) -> Runs:
+def _troubled(names: st.SearchStrategy[str], width: int, most: int = 3) -> Runs:
     """Denials, failing tools and a failing model, alone and together."""
     troubles: list[Json] = [_DENIALS, _DENIALS, {}, _FAILS, _DENIALS | _FAILS]
     kinds = [calls(names=names, arguments=_ARGUMENTS, **each) for each in troubles]
-    answers = [
-        replies(calls=kind, max_calls=max_calls, failures=model)
-        for kind in kinds
-        for model in ((0,), (0,), FAILURES)
-    ]
-    return st.one_of([runs(replies=each, min_replies=least, max_replies=most) for each in answers])
+    models = ((0,), (0,), FAILURES)
+    answers = [replies(calls=kind, max_calls=width, failures=model) for kind in kinds for model in models]
+    return st.one_of([runs(replies=each, max_replies=most) for each in answers])
 
 
 def _limits(*limits: int | None) -> st.SearchStrategy[Json]:
@@ -96,25 +95,24 @@ def _limits(*limits: int | None) -> st.SearchStrategy[Json]:
 
 
 _DENIALS, _FAILS = {"approvals": APPROVALS}, {"failures": FAILURES}
-_BETWEEN = st.just([]) | st.lists(calls(), max_size=5)
 _STRAY_NAMES = weighted((12, NAMES), (1, pool(("Bash", "read", "WriteFile"))))
 _OWN_NAMES = NAMES | st.shared(pool(OWN_TOOLS))
-_LARGE = [[reply(*_distinct(12))], [reply(call("Read", output="{}" + LONG + " OUT0Z"))]]
-CORE = [
-    Situation(14, _limits(None, None, None, 1, 2, 3, 4), _troubled(_STRAY_NAMES, 3)),
-    Situation(
-        8, _limits(None, 100_000), runs(replies=replies(calls=calls(failures=FAILURES[4:]), max_calls=3))
-    ),
-    Situation(5, _limits(2, 3), _troubled(NAMES, 2, 2, 5)),
-    Situation(10, _detections(partial=False), _looping(), "auto"),
-    Situation(3, _detections(partial=False), _near_misses(), "auto"),
-    Situation(2, _limits(None), _near_misses()),
-    Situation(4, _detections(partial=False) | _limits(None, 4), _looping(**_DENIALS, **_FAILS)),
+_FAILING = runs(replies=replies(calls=calls(failures=FAILURES[4:]), max_calls=3))
+_LARGE = (_distinct(12), [call("Read", output="{}" + LONG + " OUT0Z")], *[[call("Read", failures=101)]] * 2)
+_CORE = [
+    *[Situation(_limits(None, None, None, 1, 2, 3, 4), _troubled(_STRAY_NAMES, 3))] * 14,
+    *[Situation(_limits(None, 100_000), _FAILING)] * 8,
+    *[Situation(_limits(2, 3), _troubled(NAMES, 2, most=7))] * 5,
+    *[Situation(_detections(partial=False), _looping(), needs_auto=True)] * 12,
+    *[Situation(_detections(partial=False), _near_misses(), needs_auto=True)] * 4,
+    *[Situation(_limits(None), _near_misses())] * 2,
+    *[Situation(_detections(partial=False) | _limits(None, 4), _looping(**_DENIALS, **_FAILS))] * 4,
     # Limits and caps show only in a run that is large in some way.
-    Situation(1, _limits(None), pool([*_LARGE, [reply(call("Read", failures=101))]])),
-    Situation(1, _limits(None, None, 101), pool([one_each(_distinct(103))])),
+    Situation(_limits(None), pool([reply(*each)] for each in _LARGE), is_large=True),
+    Situation(_limits(None, None, 101), st.just(one_each(_distinct(103))), is_large=True),
 ]
-STRICT = [
-    Situation(4, _limits(None, None, 2, 3), _troubled(_OWN_NAMES, 3)),
-    Situation(4, _detections(partial=True), _looping() | _looping(**_DENIALS, **_FAILS)),
+_STRICT = [
+    *[Situation(_limits(None, None, 2, 3), _troubled(_OWN_NAMES, 3))] * 4,
+    *[Situation(_detections(partial=True), _looping() | _looping(**_DENIALS, **_FAILS))] * 5,
 ]
+SITUATIONS = {"core": pool(_CORE), "strict": pool(_CORE + _STRICT)}

@@ -1,5 +1,6 @@
 """Folder trees for discovery."""
 
+import operator
 from collections.abc import Sequence
 
 from hypothesis import strategies as st
@@ -21,13 +22,9 @@ _GOOD = st.builds(parts.good_file, _PLACE, _STEM, _NAME, pool(("md", "json")))
 _BAD = st.builds(parts.bad_file, _PLACE, _STEM, _NAME, pool(parts.DEFECTS))
 _LINK = (_GOOD | _BAD).map(lambda file: replace(file, link="good"))
 _UNREAD = st.builds(parts.renamed, _GOOD | _BAD, pool(parts.UNREAD))
-_ANY = weighted(
-    (3, _GOOD), (3, _BAD), (1, _LINK), (1, st.builds(parts.dangling_link, _PLACE, _STEM)), (6, _UNREAD)
-)
-_STATES = [
-    st.builds(lambda state, *where: state(*where), pool(parts.STATES), st.just(layer), _MAIN_NAME)
-    for layer in parts.LAYERS
-]
+_DANGLING = st.builds(parts.dangling_link, _PLACE, _STEM)
+_ANY = weighted((3, _GOOD), (3, _BAD), (1, _LINK), (1, _DANGLING), (6, _UNREAD))
+_LAYERS = [st.builds(operator.call, pool(parts.STATES), st.just(each), _MAIN_NAME) for each in parts.LAYERS]
 _PLAIN = st.builds(
     lambda place, stem, name, agent: parts.good_file(place, stem, name, "md", agent | {"name": name}),
     pool((*parts.LAYERS * 2, *parts.NEARBY[:2])),
@@ -46,9 +43,9 @@ def _tree(groups: Sequence[list[TreeFile]], layout: Layout, made: Made) -> TreeC
 
 def trees(*, level: Level = "strict") -> st.SearchStrategy[TreeCase]:
     """The agent folders of a project and a home: plain files, or at strict also files that conflict."""
-    plain = st.lists(_PLAIN, min_size=1, max_size=4, unique_by=lambda file: file.agent and file.agent["name"])
+    plain = st.lists(_PLAIN, min_size=1, max_size=4, unique_by=lambda f: (f.agent or {})["name"])
     files = st.tuples(weighted((9, plain), (1, pool(map(parts.many_files, parts.LAYERS)))))
     core = st.builds(_tree, files, pool(parts.LAYOUTS[:2]), pool(parts.MADE))
     layouts = pool((*parts.LAYOUTS[:2] * 2, parts.LAYOUTS[2]))
-    strict = st.builds(_tree, st.tuples(*_STATES, st.lists(_ANY, max_size=4)), layouts, pool(parts.MADE))
+    strict = st.builds(_tree, st.tuples(*_LAYERS, st.lists(_ANY, max_size=4)), layouts, pool(parts.MADE))
     return core if level == "core" else weighted((1, core), (2, strict))
