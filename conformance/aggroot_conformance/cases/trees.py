@@ -71,14 +71,12 @@ DEFECTS: dict[str, tuple[str, bool]] = {
 """Bad files by defect and syntax: the text, and whether its name can be read."""
 
 
-def good_file(
-    place: Place, stem: str, name: str, syntax: Syntax = "md", stated: Json | None = None
-) -> TreeFile:
+def good(place: Place, stem: str, name: str, syntax: Syntax = "md", stated: Json | None = None) -> TreeFile:
     agent = {"name": name} | (_STATED.get(place, {}) if stated is None else stated)
     return TreeFile(place, f"{stem}.{syntax}", plain_text(agent, syntax), agent)
 
 
-def bad_file(place: Place, stem: str, name: str, defect: str) -> TreeFile:
+def bad(place: Place, stem: str, name: str, defect: str) -> TreeFile:
     text, has_name = DEFECTS[defect]
     return TreeFile(
         place,
@@ -89,12 +87,12 @@ def bad_file(place: Place, stem: str, name: str, defect: str) -> TreeFile:
     )
 
 
-def dangling_link(place: Place, stem: str, syntax: Syntax = "md") -> TreeFile:
+def dangling(place: Place, stem: str, syntax: Syntax = "md") -> TreeFile:
     return TreeFile(place, f"{stem}.{syntax}", "", link="dangling")
 
 
 def many_files(place: Place) -> list[TreeFile]:
-    return [good_file(place, f"n{number}", f"n{number}") for number in range(120)]
+    return [good(place, f"n{number}", f"n{number}") for number in range(120)]
 
 
 def renamed(file: TreeFile, pattern: str) -> TreeFile:
@@ -103,17 +101,17 @@ def renamed(file: TreeFile, pattern: str) -> TreeFile:
 
 STATES: tuple[Callable[[Place, str], list[TreeFile]], ...] = (
     lambda place, name: [],
-    lambda place, name: [good_file(place, "x", name)],
-    lambda place, name: [good_file(place, "x", name, "json")],
-    lambda place, name: [good_file(place, name, "other")],
-    lambda place, name: [replace(good_file(place, "x", name), link="good")],
-    lambda place, name: [dangling_link(place, name)],
-    lambda place, name: [bad_file(place, name, "other", "syntax.md")],
-    lambda place, name: [bad_file(place, name, "other", "key.json")],
-    lambda place, name: [bad_file(place, "x", name, "mode.md")],
-    lambda place, name: [good_file(place, "x", name), good_file(place, "x", name, "json")],
-    lambda place, name: [good_file(place, "x", name), bad_file(place, name, name, "mode.json")],
-    lambda place, name: [good_file(place, stem, name) for stem in ("plan", "y", "z")],
+    lambda place, name: [good(place, "x", name)],
+    lambda place, name: [good(place, "x", name, "json")],
+    lambda place, name: [good(place, name, "other")],
+    lambda place, name: [replace(good(place, "x", name), link="good")],
+    lambda place, name: [dangling(place, name)],
+    lambda place, name: [bad(place, name, "other", "syntax.md")],
+    lambda place, name: [bad(place, name, "other", "key.json")],
+    lambda place, name: [bad(place, "x", name, "mode.md")],
+    lambda place, name: [good(place, "x", name), good(place, "x", name, "json")],
+    lambda place, name: [good(place, "x", name), bad(place, name, name, "mode.json")],
+    lambda place, name: [good(place, stem, name) for stem in ("plan", "y", "z")],
 )
 """What one layer can hold about one name."""
 
@@ -126,20 +124,20 @@ def enumerated() -> Iterator[TreeCase]:
 def _core_trees() -> Iterator[TreeCase]:
     for made, layout in product(MADE, LAYOUTS[:2]):
         for places in ((), LAYERS[:1], LAYERS[1:], LAYERS):
-            yield TreeCase(tuple(good_file(place, "x", place) for place in places), layout, made)
+            yield TreeCase(tuple(good(place, "x", place) for place in places), layout, made)
     for place, name in product(LAYERS, OWN_NAMES):
-        yield TreeCase((good_file(place, "x", name),))
+        yield TreeCase((good(place, "x", name),))
     for place, stem in product(LAYERS, STEMS):
-        yield TreeCase((good_file(place, stem, "a"),))
-    yield from (TreeCase((good_file(place, "a", "a"),)) for place in NEARBY)
+        yield TreeCase((good(place, stem, "a"),))
+    yield from (TreeCase((good(place, "a", "a"),)) for place in NEARBY)
     yield from (TreeCase(tuple(many_files(place))) for place in LAYERS)
 
 
 def _strict_trees() -> Iterator[TreeCase]:
     for place in LAYERS:
-        yield TreeCase((dangling_link(place, "plan", "json"),))
-        yield TreeCase((replace(bad_file(place, "plan", "explore", "mode.json"), link="good"),))
-        yield TreeCase((good_file(place, "x", "a"), good_file(place, "x", "b", "json")))
+        yield TreeCase((dangling(place, "plan", "json"),))
+        yield TreeCase((replace(bad(place, "plan", "explore", "mode.json"), link="good"),))
+        yield TreeCase((good(place, "x", "a"), good(place, "x", "b", "json")))
     for name, upper, lower in product(("a", "coding"), STATES, STATES):
         yield TreeCase((*upper("project", name), *lower("global", name)))
     for name, state in product(("a", "coding"), STATES):
@@ -147,21 +145,13 @@ def _strict_trees() -> Iterator[TreeCase]:
     for place, name in product(LAYERS, BUILT_INS):
         yield from (TreeCase(tuple(state(place, name))) for state in (STATES[1], STATES[6]))
     for place, defect in product(LAYERS, DEFECTS):
-        yield TreeCase(
-            (
-                good_file(place, "a", "a"),
-                bad_file(place, "plan", "explore", defect),
-                good_file(place, "z", "z"),
-            )
-        )
+        yield TreeCase((good(place, "a", "a"), bad(place, "plan", "explore", defect), good(place, "z", "z")))
     for place, pattern in product(LAYERS, UNREAD):
-        files = (good_file(place, "a", "a"), bad_file(place, "plan", "plan", "mode.md"))
+        files = (good(place, "a", "a"), bad(place, "plan", "plan", "mode.md"))
         yield TreeCase(tuple(renamed(file, pattern) for file in files))
     for stem, name in (("a.b", "a.b"), ("a.b", "a"), ("Plan", "plan"), ("审查员", "审查员")):
-        yield TreeCase((bad_file("project", stem, "other", "syntax.json"), good_file("global", "x", name)))
+        yield TreeCase((bad("project", stem, "other", "syntax.json"), good("global", "x", name)))
     for names in (("a", "A", "a "), ("é", "e\u0301", "b")):
         yield TreeCase(
-            tuple(
-                good_file("project", stem, name) for stem, name in zip(("plan", "y", "z"), names, strict=True)
-            )
+            tuple(good("project", stem, name) for stem, name in zip(("plan", "y", "z"), names, strict=True))
         )

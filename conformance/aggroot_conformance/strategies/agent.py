@@ -48,7 +48,8 @@ def agents(
     """A canonical agent without its defaults: a name, and up to six of the fields that the syntax has."""
     memory: Json = dict.fromkeys(("sensorySize", "shortTermSize"), _INTEGERS["maxCallHistory"])
     values: Json = dict.fromkeys(parts.SAMPLE, st.lists(texts, max_size=max_items)) | {
-        "name": pool((*_NAMES * 25, *parts.ODD_NAMES) if syntax == "md" else _NAMES),  # CONFIG-2 has JSON's
+        # In JSON, odd names have a requirement of their own.
+        "name": pool((*_NAMES * 25, *parts.ODD_NAMES) if syntax == "md" else _NAMES),
         "version": st.builds("{}.{}.{}".format, *[pool((0, 1, 10, 2027))] * 3),
         "description": texts,
         "agent_type": pool(("task_oriented", "conversational")),

@@ -13,24 +13,28 @@ from aggroot_conformance.strategies import run
 from aggroot_conformance.strategies.run import APPROVALS, FAILURES, NAMES, Runs, calls, replies, runs
 from aggroot_conformance.strategies.sampling import one_in, pool, weighted
 
+_NEAR = pool(scripting.NEAR_ARGUMENTS)
 # Shared, so that the settings and all the runs of one scenario agree on them.
 _THRESHOLD = st.shared(pool((2, 3, 3, 2, 3, 4)))
 _WINDOW = st.shared(pool((1000, 2, 1500, 60_000, 60_000, 86_400_000)))
-_NEAR = pool(scripting.NEAR_ARGUMENTS)
 _PAIR = st.shared(weighted((1, st.just(({}, {}))), (2, pool(scripting.SAME_ARGUMENTS)), (2, _NEAR)))
 _MAIN_NAME = st.shared(NAMES)
 
 _RECURRING: st.SearchStrategy[Json] = st.builds(lambda pair, side: pair[side], _PAIR, pool((0, 1)))
 _BETWEEN = weighted((1, st.just([])), (1, st.lists(calls(), max_size=5)))
 _ARGUMENTS = weighted((12, run.NUMBERED), (5, _RECURRING), (2, pool(scripting.PERSUASIVE_ARGUMENTS)))
+# None, the least, half the window, and both sides of its end.
 _GAPS = st.builds(lambda w, n: (0, 1, w // 2, w - 1, w, w + 1)[n], _WINDOW, pool((0, 1, 2, 2, 3, 4, 5, 5)))
+_DENIALS, _FAILS = {"approvals": APPROVALS}, {"failures": FAILURES}
+_STRAY_NAMES = weighted((12, NAMES), (1, pool(("Bash", "read", "WriteFile"))))
+_OWN_NAMES = NAMES | st.shared(pool(OWN_TOOLS))
 
 
 class Situation(NamedTuple):
     loops: st.SearchStrategy[Json]
     runs: Runs
-    needs_auto: bool = False
-    is_large: bool = False
+    needs_auto: bool = False  # core judges loop detection only under `auto`
+    is_large: bool = False  # one such run is enough
 
 
 def _detections(*, partial: bool) -> st.SearchStrategy[Json]:
@@ -94,9 +98,6 @@ def _limits(*limits: int | None) -> st.SearchStrategy[Json]:
     return pool({"max_iterations": limit} | loop for loop in ({}, PATIENT, PATIENT) for limit in limits)
 
 
-_DENIALS, _FAILS = {"approvals": APPROVALS}, {"failures": FAILURES}
-_STRAY_NAMES = weighted((12, NAMES), (1, pool(("Bash", "read", "WriteFile"))))
-_OWN_NAMES = NAMES | st.shared(pool(OWN_TOOLS))
 _FAILING = runs(replies=replies(calls=calls(failures=FAILURES[4:]), max_calls=3))
 _LARGE = (_distinct(12), [call("Read", output="{}" + LONG + " OUT0Z")], *[[call("Read", failures=101)]] * 2)
 _CORE = [

@@ -18,15 +18,15 @@ _NAMES = pool((*parts.OWN_NAMES, *["a.b"] * 7, *BUILT_INS, "coding", "coding"))
 _MAIN_NAME = st.shared(_NAMES)  # layers meet only over one name, so most files of a tree have it
 _NAME = _MAIN_NAME | _NAMES
 _PLACE, _STEM = pool((*parts.LAYERS * 6, *parts.NEARBY)), pool(("x", "y")) | _NAME
-_GOOD = st.builds(parts.good_file, _PLACE, _STEM, _NAME, pool(("md", "json")))
-_BAD = st.builds(parts.bad_file, _PLACE, _STEM, _NAME, pool(parts.DEFECTS))
+_GOOD = st.builds(parts.good, _PLACE, _STEM, _NAME, pool(("md", "json")))
+_BAD = st.builds(parts.bad, _PLACE, _STEM, _NAME, pool(parts.DEFECTS))
 _LINK = (_GOOD | _BAD).map(lambda file: replace(file, link="good"))
 _UNREAD = st.builds(parts.renamed, _GOOD | _BAD, pool(parts.UNREAD))
-_DANGLING = st.builds(parts.dangling_link, _PLACE, _STEM)
+_DANGLING = st.builds(parts.dangling, _PLACE, _STEM)
 _ANY = weighted((3, _GOOD), (3, _BAD), (1, _LINK), (1, _DANGLING), (6, _UNREAD))
 _LAYERS = [st.builds(operator.call, pool(parts.STATES), st.just(each), _MAIN_NAME) for each in parts.LAYERS]
 _PLAIN = st.builds(
-    lambda place, stem, name, agent: parts.good_file(place, stem, name, "md", agent | {"name": name}),
+    lambda place, stem, name, agent: parts.good(place, stem, name, "md", agent | {"name": name}),
     pool((*parts.LAYERS * 2, *parts.NEARBY[:2])),
     st.shared(pool(parts.STEMS)) | pool(parts.STEMS),
     pool(parts.OWN_NAMES),
