@@ -21,6 +21,18 @@ _NOT_TEXT_ELSEWHERE = (
     "off", "yes", "No", "true", "null", "~", "10086", "007", "0x1F", "0o17", "1.10", "1e3", "1_000", ".inf",
     ".NaN", "2026-02-03", "2026-02-03T04:05:06Z", "12:30", "=",
 )
+_NOT_MODES = (
+    "never", "AUTO", "safe-only", "safeOnly", "always-ask", "safe", '"auto "', "ask", "yolo", "constructor",
+)
+_BODIES_WITH_DASHES = (
+    "a\n---\nb", "a\n\n---\n\nb\n---", "---\nb", "---\nname: other\n---\nb", "a --- b", "a\n----\n| --- |",
+)
+_BODIES_WITH_ODD_SPACE = (
+    "\u3000a\u3000", "\u00a0a\u00a0", "\x0ca\x0c", "\u2028a\u0085", "\ufeffa", "\u3000", "a  \n\tb",
+)
+_NOT_YAML = (
+    "Use when: it helps", "[a, b", "{a", "'a' b", "@a", "`a`", '"\\q"', "a\n b: c",
+)
 # fmt: on
 
 
@@ -56,27 +68,9 @@ def _core() -> Iterator[Variant]:
         for style in ("plain", "single", "literal"):
             for field, value in (("description", text), ("personality", ["a", text])):
                 yield _loads("MARKDOWN-3", field, value, value)._replace(spelling={"scalars": (style,)})
-    for body in (
-        "a\n---\nb",
-        "a\n\n---\n\nb\n---",
-        "---\nb",
-        "---\nname: other\n---\nb",
-        "a --- b",
-        "a\n----\n| --- |",
-    ):
+    for body in _BODIES_WITH_DASHES:
         yield _loads("MARKDOWN-3", "identity", body, body)
-    for mode in (
-        "never",
-        "AUTO",
-        "safe-only",
-        "safeOnly",
-        "always-ask",
-        "safe",
-        '"auto "',
-        "ask",
-        "yolo",
-        "constructor",
-    ):
+    for mode in _NOT_MODES:
         yield _refused("MARKDOWN-4", "approval_mode", mode)
     for field in HEADER_KEYS:
         for mapping in ("{Read: true}", "\n  Read: true\n  Shell: false", "{}"):
@@ -112,31 +106,14 @@ def _frame() -> Iterator[Variant]:
         yield Variant(
             "MARKDOWN-9", _last_description(written), {("description",): means}, needs=("description",)
         )
-    for body in (
-        "\u3000a\u3000",
-        "\u00a0a\u00a0",
-        "\x0ca\x0c",
-        "\u2028a\u0085",
-        "\ufeffa",
-        "\u3000",
-        "a  \n\tb",
-    ):
+    for body in _BODIES_WITH_ODD_SPACE:
         yield _loads("MARKDOWN-10", "identity", body, body)
     yield _loads("MARKDOWN-10", "identity", " \t\n    XaX \t\n ", "XaX")
     yield from (_loads("MARKDOWN-10", "identity", blank, GONE) for blank in ("", " \t\n\n"))
 
 
 def _hazards() -> Iterator[Variant]:
-    for broken in (
-        "Use when: it helps",
-        "[a, b",
-        "{a",
-        "'a' b",
-        "@a",
-        "`a`",
-        '"\\q"',
-        "a\n b: c",
-    ):
+    for broken in _NOT_YAML:
         yield _refused("MARKDOWN-12", "description", broken)._replace(fields=())
     # In last place, or a quote in a later line could close it.
     yield Variant("MARKDOWN-12", _last_description('"never closed'), needs=("description",))

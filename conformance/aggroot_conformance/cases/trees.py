@@ -15,33 +15,16 @@ from aggroot_conformance.spec.values import Json
 LAYERS: tuple[Place, Place] = ("project", "global")
 NEARBY: tuple[Place, ...] = ("beside", "inside", "above")
 OWN_NAMES = ("a", "b", "coding-2", "Code Reviewer", "审查员", "constructor", "__proto__", "a.b", "10")
+# fmt: off
 STEMS = (
-    "x",
-    "my file.v2",
-    "README",
-    "审查员",
-    "_draft",
-    "a[1]",
-    "-a",
-    "index",
-    "a.json",
-    "explore",
-    "coding",
+    "x", "my file.v2", "README", "审查员", "_draft", "a[1]", "-a", "index", "a.json", "explore", "coding",
 )
 """What a file is called does not matter."""
 UNREAD = (
-    "{}.txt",
-    "{}.md.bak",
-    "{}.md~",
-    ".{}.md",
-    ".{}.json",
-    "old/{}.md",
-    "{}.md/a.md",
-    "{}.yaml",
-    "{}.jsonc",
-    "{}.mdx",
-    "{}md",
+    "{}.txt", "{}.md.bak", "{}.md~", ".{}.md", ".{}.json", "old/{}.md", "{}.md/a.md", "{}.yaml", "{}.jsonc",
+    "{}.mdx", "{}md",
 )
+# fmt: on
 LAYOUTS: tuple[Layout, ...] = get_args(Layout)
 MADE: tuple[Made, ...] = get_args(Made)
 
