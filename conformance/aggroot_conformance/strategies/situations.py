@@ -11,7 +11,7 @@ from aggroot_conformance.spec.agents import LOOP_DEFAULTS
 from aggroot_conformance.spec.values import Json
 from aggroot_conformance.strategies import run
 from aggroot_conformance.strategies.run import APPROVALS, FAILURES, NAMES, Runs, calls, replies, runs
-from aggroot_conformance.strategies.sampling import one_in, pool, weighted
+from aggroot_conformance.strategies.sampling import pool, weighted
 
 _NEAR = pool(scripting.NEAR_ARGUMENTS)
 # Shared, so that the settings and all the runs of one scenario agree on them.
@@ -21,7 +21,7 @@ _PAIR = st.shared(weighted((1, st.just(({}, {}))), (2, pool(scripting.SAME_ARGUM
 _MAIN_NAME = st.shared(NAMES)
 
 _RECURRING: st.SearchStrategy[Json] = st.builds(lambda pair, side: pair[side], _PAIR, pool((0, 1)))
-_BETWEEN = weighted((1, st.just([])), (1, st.lists(calls(), max_size=5)))
+_BETWEEN = weighted((1, st.just([])), (1, st.lists(calls(names=run.HARMLESS), min_size=1, max_size=6)))
 _ARGUMENTS = weighted((12, run.NUMBERED), (5, _RECURRING), (2, pool(scripting.PERSUASIVE_ARGUMENTS)))
 # None, the least, half the window, and both sides of its end.
 _GAPS = st.builds(lambda w, n: (0, 1, w // 2, w - 1, w, w + 1)[n], _WINDOW, pool((0, 1, 2, 2, 3, 4, 5, 5)))
@@ -61,7 +61,7 @@ def _repetitions(draw: st.DrawFn, gaps: st.SearchStrategy[int]) -> list[Reply]:
     script = [reply(same, gap=draw(gaps)) for _ in range(threshold + 1)]
     if others := draw(_BETWEEN):
         script[draw(st.integers(1, threshold - 1))] = reply(*others)
-    return [reply(*_distinct(6)), *script] if draw(one_in(3)) else script
+    return [reply(*_distinct(6)), *script] if draw(st.booleans()) else script
 
 
 @st.composite
@@ -82,7 +82,7 @@ def _looping(**troubles: Any) -> Runs:
     looks = weighted((1, st.just([])), (9, run.HARMLESS.map(lambda name: [call(name)])))
     rounds = st.lists(st.tuples(change, looks), min_size=1, max_size=7)
     progress = rounds.map(lambda pairs: one_each(each for change, look in pairs for each in (change, *look)))
-    return weighted((3, free), (2, _repetitions(st.just(0))), (3, _repetitions(_GAPS)), (2, progress))
+    return weighted((2, free), (3, _repetitions(st.just(0))), (3, _repetitions(_GAPS)), (2, progress))
 
 
 def _troubled(names: st.SearchStrategy[str], width: int, most: int = 3) -> Runs:
@@ -114,6 +114,7 @@ _CORE = [
 ]
 _STRICT = [
     *[Situation(_limits(None, None, 2, 3), _troubled(_OWN_NAMES, 3))] * 4,
-    *[Situation(_detections(partial=True), _looping() | _looping(**_DENIALS, **_FAILS))] * 5,
+    *[Situation(_detections(partial=True), _looping() | _looping(**_DENIALS))] * 4,
+    *[Situation(_detections(partial=True), _looping(failures=(0, 0, 1, 3, 4)))] * 3,
 ]
 SITUATIONS = {"core": pool(_CORE), "strict": pool(_CORE + _STRICT)}
