@@ -1,3 +1,3 @@
 """The conformance suite for AggRoot agent files and runtimes."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

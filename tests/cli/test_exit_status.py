@@ -14,6 +14,7 @@ import pytest
 from tests.support import ABORT_IGNORED, QUICK, REFERENCE, SUITE, broken, certify, edited, suite
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="signals, locales and resource limits")
+COUNTING = ("adapter", 'P = ParamSpec("P")', 'P, SERVED = ParamSpec("P"), __import__("itertools").count()')
 DEAD = (sys.executable, "-c", "pass")
 
 
@@ -91,11 +92,8 @@ def test_cases_that_find_no_room_on_the_disk_fail_the_gate():
 
 
 def test_the_lifetime_of_a_process_does_not_depend_on_the_jobs(tmp_path):
-    forgetful = "    SEEN.append(1)\n    found = registry.discover(project, home if len(SEEN) <= 500 else project / 'none')"
-    adapter = edited(
-        ("adapter", "    found = registry.discover(project, home)", forgetful),
-        ("adapter", 'P = ParamSpec("P")', 'P, SEEN = ParamSpec("P"), []'),
-    )
+    forgetful = "discover(project, home if next(SERVED) < 500 else project / 'none')"
+    adapter = edited(("adapter", "discover(project, home)", forgetful), COUNTING)
     one, two = (
         certify(tmp_path, "--only=REGISTRY-2,PROMPT-1", "--scale=0.3", f"--jobs={jobs}", adapter=adapter)
         for jobs in (1, 2)
@@ -195,14 +193,8 @@ def test_a_fault_of_the_suite_has_its_own_status(tmp_path):
 
 
 def test_a_suite_that_is_stopped_does_not_blame_the_adapter(tmp_path):
-    slow = edited(
-        (
-            "adapter",
-            "        outcome = conv",
-            "        __import__('time').sleep(0.5 * (message == 'ASK1Z' and not SLEPT.append(1) and len(SLEPT) == 1))\n        outcome = conv",
-        ),
-        ("adapter", 'P = ParamSpec("P")', 'P, SLEPT = ParamSpec("P"), []'),
-    )
+    pause = "__import__('time').sleep(0.5 * (next(SERVED) == 0))"
+    slow = edited(("adapter", "        outcome = conv", f"        {pause}\n        outcome = conv"), COUNTING)
     with started(tmp_path / "log", *QUICK, "--only=PROMPT-1", "--timeout=3", adapter=slow) as process:
         psutil.Process(process.pid).suspend()
         time.sleep(4)
@@ -212,7 +204,8 @@ def test_a_suite_that_is_stopped_does_not_blame_the_adapter(tmp_path):
 
 
 def test_a_variable_that_is_not_utf8_reaches_the_adapter(tmp_path):
-    code = "import os; assert os.environb[b'ODD'] == b'\\xff'; from aggroot_reference import adapter; adapter.main()"
+    check = "import os; assert os.environb[b'ODD'] == b'\\xff'"
+    code = f"{check}; from aggroot_reference import adapter; adapter.main()"
     adapter = (sys.executable, "-c", code, os.fsdecode(b"\xfe"))
     done = certify(
         tmp_path,

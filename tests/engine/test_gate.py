@@ -122,7 +122,7 @@ def test_what_follows_from_a_known_violation_is_not_new(seed):
         before(
             "runtime",
             line,
-            "if self.agent.loop.on_error == 'retry' or (self.agent.loop.on_error == 'ask' and call.name == 'Write'):",
+            "if self.agent.loop.on_error == 'ask':",
             "    with __import__('contextlib').suppress(Failure): self._tools.execute(call)",
         )
     )

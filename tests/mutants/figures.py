@@ -7,14 +7,15 @@ from aggroot_conformance.spec.requirements import PROFILES, REQUIREMENTS
 
 def figures(faults, lawful, seeds):
     yield f"seeds: {seeds[0]} to {seeds[-1]}"
-    yield f"lawful implementations as expected: {_as_expected(lawful)}"
-    yield f"faults as expected: {_as_expected(faults)} ({sum(t.implementation.subtle for t in faults)} subtle)"
+    yield f"lawful ones as expected: {_as_expected(lawful)}"
+    subtle = sum(trial.implementation.subtle for trial in faults)
+    yield f"faults as expected: {_as_expected(faults)} ({subtle} subtle)"
     for profile in (None, *PROFILES):
         if trials := [trial for trial in faults if profile in (None, trial.implementation.profile)]:
             caught, at_core = _caught(trials), sum(t.implementation.gate == "core" for t in trials)
             yield (
                 f"{profile or 'all profiles'} ({at_core} must fail core): generated cases alone catch "
-                f"{min(caught)} to {max(caught)} of {len(trials)} on a seed ({worst_share(trials):.1%} at worst)"
+                f"{min(caught)} to {max(caught)} of {len(trials)} ({worst_share(trials):.1%} at worst)"
             )
     if faults:
         yield f"requirements that fail for a fault: {_spread([len(trial.failed) for trial in faults])}"

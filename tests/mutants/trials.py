@@ -1,4 +1,4 @@
-"""What the suite makes of one implementation: a whole certification, and the generated cases of more seeds."""
+"""What the suite makes of one implementation: a certification, and the generated cases of more seeds."""
 
 from typing import NamedTuple
 

@@ -62,7 +62,7 @@ def test_the_manuals_example_passes():
 
 @pytest.mark.parametrize("subject", GENERATED)
 def test_a_default_runs_cases_are_distinct_and_survive_json(subject):
-    cases = sample(GENERATED[subject][0], 250)
+    cases = sample(GENERATED[subject], 250)
     encoded = [msgspec.json.encode(case) for case in cases]
     assert [msgspec.json.decode(each, type=Case) for each in encoded] == cases
     assert len(set(encoded)) > 210
@@ -74,7 +74,7 @@ def test_constants_in_a_users_code_do_not_change_the_cases(tmp_path):
         "import msgspec, zlib\n"
         "from hypothesis import given, seed, settings\n"
         "from aggroot_conformance.strategies.defaults import GENERATED\n"
-        "for strategy, _ in GENERATED.values():\n"
+        "for strategy in GENERATED.values():\n"
         "    @seed(1)\n"
         "    @settings(database=None, deadline=None)\n"
         "    @given(strategy)\n"
@@ -141,7 +141,7 @@ def test_scenarios_keep_to_the_given_settings_and_parts():
         assert second.now_ms - first.now_ms == 7
 
 
-@pytest.mark.parametrize("strategy", [scenarios(), GENERATED["scenarios"][0]], ids=["public", "default run"])
+@pytest.mark.parametrize("strategy", [scenarios(), GENERATED["scenarios"]], ids=["public", "default run"])
 def test_a_scenario_with_a_denial_shrinks_to_one_call(strategy):
     scenario = smallest(strategy, lambda found: any(call.approval == "no" for call in found.calls))
     assert len(scenario.calls) == 1

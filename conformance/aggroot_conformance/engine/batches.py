@@ -54,14 +54,14 @@ SUBJECTS = {
         METHODS["loader"],
         partial(fixtures.agent_files, "json"),
         partial(files.enumerated, "json"),
-        1000,
+        1100,
     ),
     "markdown": Subject(
         ("markdown",),
         METHODS["loader"],
         partial(fixtures.agent_files, "md"),
         partial(files.enumerated, "md"),
-        750,
+        800,
     ),
     "trees": Subject(
         ("registry",), METHODS["registry"], partial(fixtures.scripted, "trees"), trees.enumerated, 250
@@ -124,7 +124,7 @@ class Shard(Struct, frozen=True, tag=True):
             suppress_health_check=list(HealthCheck),
             verbosity=Verbosity.quiet,
         )
-        @given(GENERATED[self.subject][0])
+        @given(GENERATED[self.subject])
         def explore(case: Case) -> None:
             test(case)
 

@@ -85,7 +85,7 @@ class _Course:
             yield from self._turn.events
 
     def is_refused(self, call: ToolCall) -> bool:
-        """The question may come at any moment of the handling. Without one, the call is expected to execute."""
+        """The question may come early or late. Without one, the call is expected to execute."""
         self._reached[call.key] += 1
         answered = (event for event in self._turn.handling if isinstance(event, ApprovalAnswered))
         answers = [each.answer for each in answered if each.question.key == call.key]

@@ -1,4 +1,4 @@
-"""What a default run draws: for each subject, a strategy and a number of cases."""
+"""What a default run draws: a strategy for each subject."""
 
 from hypothesis import strategies as st
 
@@ -12,9 +12,9 @@ def _independent(*branches: tuple[int, st.SearchStrategy[Case]]) -> st.SearchStr
     return st.lists(weighted(*branches), min_size=1, max_size=1, unique_by=id).map(lambda cases: cases[0])
 
 
-GENERATED: dict[str, tuple[st.SearchStrategy[Case], int]] = {
-    "json": (_independent((1, agent_files()), (19, invalid_agent_files())), 1100),
-    "markdown": (_independent((1, agent_files(syntax="md")), (19, invalid_agent_files(syntax="md"))), 800),
-    "trees": (_independent((1, trees())), 250),
-    "scenarios": (_independent((11, scenarios()), (1, scenarios(syntax="md"))), 2250),
+GENERATED: dict[str, st.SearchStrategy[Case]] = {
+    "json": _independent((1, agent_files()), (19, invalid_agent_files())),
+    "markdown": _independent((1, agent_files(syntax="md")), (19, invalid_agent_files(syntax="md"))),
+    "trees": _independent((1, trees())),
+    "scenarios": _independent((11, scenarios()), (1, scenarios(syntax="md"))),
 }

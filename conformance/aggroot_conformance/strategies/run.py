@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from hypothesis import strategies as st
 
-from aggroot_conformance.cases.model import Approval, Call, Choice, Reply
+from aggroot_conformance.cases.model import Call, Reply
 from aggroot_conformance.cases.scripting import call, reply
 from aggroot_conformance.spec.agents import RISKS
-from aggroot_conformance.spec.values import Json
+from aggroot_conformance.spec.values import Approval, Choice, Json
 from aggroot_conformance.strategies.sampling import pool
 
 Runs = st.SearchStrategy[list[Reply]]
