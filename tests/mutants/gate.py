@@ -17,7 +17,7 @@ from aggroot_conformance.engine.baseline import Baseline
 from aggroot_conformance.engine.batches import SOURCES
 from aggroot_conformance.engine.certification import Certification
 from aggroot_conformance.engine.gate import report_of
-from aggroot_conformance.engine.tasks import Shrink, serially
+from aggroot_conformance.engine.tasks import RunBatch, Shrink, serially
 from aggroot_conformance.report import summary
 from aggroot_conformance.spec.requirements import REQUIREMENTS, SAFETY
 from tests.mutants.edited_reference import edited_sources
@@ -60,25 +60,44 @@ def _combine(one, other):
     return True
 
 
-def gate(plan, *faults):
+def gate(plan, *faults, is_settled=lambda run, violated: False):
     """The certification, and each case's digest with each requirement that it violated.
 
-    Once the gate is red, the other failures are not shrunk.
+    No batch begins once the result `is_settled`, and nothing more is shrunk once the gate is red.
     """
+    violated = set()
+
+    def is_needed(task):
+        if isinstance(task, Shrink):
+            return not any(run.shrunk.values())
+        return not (isinstance(task, RunBatch) and is_settled(run, violated))
+
     with runner_for(*faults) as runner:
-        run, execute = Certification(plan, runner), serially(runner)
-        results = run.run(
-            lambda tasks: execute(
-                t for t in tasks if not isinstance(t, Shrink) or not any(run.shrunk.values())
-            )
-        )
-        return run, {(each.digest, name) for each in results for name in getattr(each, "violated", ())}
+        run = Certification(plan, runner)
+        for result in run.run(lambda tasks: serially(runner)(filter(is_needed, tasks))):
+            violated.update((result.digest, name) for name in getattr(result, "violated", ()))
+    return run, violated
+
+
+def is_red(run):
+    """For a failure or a skipped case. A run in part also leaves requirements untested."""
+    report = report_of(run)
+    return bool(report.cases.skipped) or any(each.status == "fail" for each in summary.blocking(report))
+
+
+def try_pair(plan, alone, first, second):
+    run, together = gate(plan, first, second, is_settled=lambda run, seen: run.unknown() and seen - alone)
+    if not (red := is_red(run)) and run.unknown():
+        run, together = gate(plan, first, second)
+        red = is_red(run)
+    return Pair(
+        first.name, second.name, _is_one_area(first, second), {name for _, name in together - alone}, red
+    )
 
 
 def causes(report):
     blocking = (
-        f"{each.id} {each.counterexample.message if each.counterexample else each.status}"
-        for each in summary.blocking(report)
+        f"{each.id} {each.counterexample.message}" for each in summary.blocking(report) if each.counterexample
     )
     return "; ".join(
         [*islice(blocking, 3), *(note for note in report.notes if "stale" in note or "skipped" in note)]
@@ -93,23 +112,12 @@ def try_gate(task, seeds):
     is_steady = not any(entry.before or entry.flaky for entry in plan.baseline.entries)
     false_reds = []
     for seed in seeds[1:]:
-        # A steady implementation fails the same fixed cases on every seed, so they are played only once more.
-        sources = ["generated"] if is_steady and seed != seeds[1] else SOURCES
-        report = report_of(gate(replace(plan, seed=seed, sources=sources), fault)[0])
-        is_green = (
-            report.passed
-            if sources == SOURCES
-            else not any(o.status == "fail" for o in summary.blocking(report)) and not report.cases.skipped
-        )
-        if not is_green:
+        # A steady implementation fails the same fixed cases on every seed, and those are the baseline's.
+        run = gate(replace(plan, seed=seed, sources=["generated"] if is_steady else SOURCES), fault)[0]
+        report = report_of(run)
+        if is_red(run) or any("stale" in note for note in report.notes) or not (is_steady or report.passed):
             false_reds.append(f"{fault.name}, seed {seed}: {causes(report)}")
-    pairs = []
-    for second in seconds:
-        run, together = gate(plan, fault, second)
-        added = {name for _, name in together - alone}
-        pairs.append(
-            Pair(fault.name, second.name, _is_one_area(fault, second), added, not report_of(run).passed)
-        )
+    pairs = [try_pair(plan, alone, fault, second) for second in seconds]
     return len(plan.baseline.entries), false_reds, [pair for pair in pairs if pair.added]
 
 

@@ -1,9 +1,11 @@
-"""Runs of the engine on edited references. One process draws each case only once."""
+"""Runs of the engine on edited references. One process draws a case, and judges a clean trace, only once."""
 
 import gc
 import multiprocessing
 from collections import deque
 from contextlib import closing
+
+import msgspec
 
 from aggroot_conformance.engine.baseline import Baseline
 from aggroot_conformance.engine.batches import distinct_items
@@ -11,11 +13,12 @@ from aggroot_conformance.engine.certification import Certification
 from aggroot_conformance.engine.plan import Plan
 from aggroot_conformance.engine.runner import Runner, Support
 from aggroot_conformance.engine.tasks import RunBatch, Shrink, serially
+from aggroot_conformance.rules import judge
 from aggroot_conformance.spec.requirements import PROFILES, REQUIREMENTS, includes, select
 from tests.mutants.implementation import connector
 
 FIXED = ("fixtures", "enumerated")
-_items = {}
+_items, _clean, _judgements = {}, {}, {}
 
 
 def _drawn(part):
@@ -28,6 +31,16 @@ def items_of(part):
     return _items[part]
 
 
+def _judge(trace):
+    """In most cases, most implementations do exactly what another did."""
+    key = hash((msgspec.json.encode(trace), *map(type, trace.events)))
+    if key not in _clean:
+        if (judgement := judge(trace)).violations:
+            return judgement
+        _clean[key] = _judgements.setdefault(judgement.held, judgement)
+    return _clean[key]
+
+
 def plan_for(profile, **options):
     return Plan(frozenset(requirement.id for requirement in select([profile])), **options)
 
@@ -35,7 +48,7 @@ def plan_for(profile, **options):
 def runner_for(*implementations):
     # A wait is the only way to catch an adapter that does not exit.
     timeout = 1 if any(each.requirement == "PROTOCOL-6" for each in implementations) else 10
-    return closing(Runner(connector(*implementations, timeout=timeout), items_of=items_of))
+    return closing(Runner(connector(*implementations, timeout=timeout), items_of=items_of, judge=_judge))
 
 
 def certified(plan, *implementations, shrinks=True):

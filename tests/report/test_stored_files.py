@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from aggroot_conformance.engine.baseline import Baseline
 from aggroot_conformance.engine.result import Report
@@ -30,12 +31,14 @@ def test_a_stored_case_still_shows_its_fault():
 
 
 def test_a_baseline_in_format_1_still_excuses_and_is_rewritten_in_format_2(tmp_path):
-    (path := tmp_path / "baseline.json").write_bytes((STORED / "baseline-1.json").read_bytes())
+    old = storage.read(STORED / "baseline-1.json", Baseline)
+    old = replace(old, entries=old.entries[:-1])  # the last is of a fault that this adapter lacks
+    (path := tmp_path / "baseline.json").write_text(storage.as_json(old), "utf-8")
     words, adapter = ("--only=ERRORS-1", "--baseline", path), edited(ABORT_IGNORED)
     first = certify(tmp_path, *words, "--write-baseline", path, adapter=adapter)
     assert first.status == 0
     assert "--write-baseline narrows them" in first.out
-    old, new = (storage.read(each, Baseline) for each in (STORED / "baseline-1.json", path))
+    new = storage.read(path, Baseline)
     assert new.format == 2
     assert [e for e in new.entries if e.when is None] == [
         e for e in old.entries if e.requirement != "ERRORS-1"

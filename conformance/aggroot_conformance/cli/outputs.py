@@ -55,9 +55,9 @@ def _problem(name: str, outputs: dict[str, Path], inputs: dict[str, Path], comma
     if any(_is_same(path, other) for other in others):
         return f"{path} is given for two things; one would overwrite the other"
     # A word may be a shell's whole command line, or an option with its value.
-    words = [*command, *(part for word in command for part in re.split(r"""[\s='";&|<>()]+""", word))]
-    words += filter(None, map(shutil.which, command[:1]))
-    if any(os.path.exists(word) and _is_same(path, Path(word)) for word in words):  # noqa: PTH110
+    parts = (part for word in command for part in re.split(r"""[\s='";&|<>()]+""", word))
+    words = [*command, *filter(os.path.exists, parts), *filter(None, map(shutil.which, command[:1]))]
+    if any(_is_same(path, Path(word)) for word in words):
         return f"--{name.replace('_', '-')} would overwrite {path}, which is part of the adapter's command"
     return ""
 

@@ -17,7 +17,7 @@ from aggroot_conformance.connectors.interface import Connector
 from aggroot_conformance.engine.batches import ItemsOf
 from aggroot_conformance.engine.result import Counterexample
 from aggroot_conformance.engine.timeline import timeline
-from aggroot_conformance.rules import judge
+from aggroot_conformance.rules import Judgement, judge
 from aggroot_conformance.rules.verdicts import Violated
 from aggroot_conformance.spec.features import Feature, Method
 from aggroot_conformance.spec.requirements import Level
@@ -74,8 +74,10 @@ class Runner:
         connector: Connector,
         folder: str | None = None,
         items_of: ItemsOf = lambda part: part.items(),
+        judge: Callable[[Trace], Judgement] = judge,
     ) -> None:
-        """Runs on many implementations can share their drawn cases through `items_of`."""
+        """Runs on many implementations can cache `items_of` and `judge`, which are pure functions."""
+        self._judge = judge
         self.items_of = items_of
         self.connector = connector
         self.workspace = Workspace(folder)
@@ -112,7 +114,7 @@ class Runner:
                 time.sleep(0.1)
             stderr = self.connector.stderr() or incident.stderr
         trace = _trace(case, tuple(events), self.connector.features | self.support.methods)
-        return Played(case, trace, *judge(trace), stderr)
+        return Played(case, trace, *self._judge(trace), stderr)
 
     def _send(self, case: Case, record: Record, *, utf8_names: bool = False) -> None:
         if isinstance(case, Scenario):

@@ -16,6 +16,7 @@ from aggroot_conformance.engine.conditions import Conditions
 from aggroot_conformance.engine.result import Counterexample
 from aggroot_conformance.engine.runner import Played, Runner
 from aggroot_conformance.engine.running import Finding
+from aggroot_conformance.spec.requirements import SAFETY
 
 _EXECUTIONS = 250
 _RESTARTS = 12
@@ -69,13 +70,13 @@ class Shrinker:
         """Whether the shrunk case needs a known violation, or is one plus a needless circumstance."""
         if self._best.follows_known:
             return True
-        deed = _deed(self._best.conditions)
+        alike = ("at", "tool", "answer") if self._finding.requirement in SAFETY else ()
+        deed = {(name, value) for name, value in self._best.conditions if name in alike}
         for case in islice(simpler(self._best.counterexample.case), _EXECUTIONS):
             if self._finding.hung or self._runner.connector.starts > self._last_start:
                 break
             if any(
-                each.is_known and _deed(each.conditions) == deed
-                for each in self._observe(self._runner.play(case))
+                each.is_known and deed <= each.conditions for each in self._observe(self._runner.play(case))
             ):
                 return True
         return False
@@ -172,10 +173,6 @@ def new_failure(runner: Runner, finding: Finding, baseline: Baseline) -> Witness
     )
     shrinker.shrink()
     return None if may_be_known and shrinker.is_known_failure() else shrinker.confirmed()
-
-
-def _deed(conditions: Conditions) -> set[tuple[str, str]]:
-    return {(name, value) for name, value in conditions if name in ("at", "tool", "answer", "got")}
 
 
 def _changed(witness: Witness, **changes: Any) -> Witness:

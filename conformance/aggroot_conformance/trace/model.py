@@ -1,7 +1,10 @@
 """The four kinds of trace: what the implementation was given, and the events that followed."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
 from itertools import zip_longest
-from typing import TypeVar, get_args
+from typing import Any, TypeVar, get_args
 
 from msgspec import Struct
 
@@ -15,14 +18,21 @@ from aggroot_conformance.trace.events import Event, Loaded, ProtocolBroken
 E = TypeVar("E", bound=Event)
 
 
-class Trace(Struct, frozen=True, kw_only=True):
+class Trace(Struct, frozen=True, kw_only=True, dict=True):
     events: tuple[Event, ...] = ()
     level: Level = "core"
     """That of the last thing sent."""
     features: frozenset[Feature] = frozenset(get_args(Feature))
 
-    def of(self, kind: type[E]) -> list[E]:
-        return [event for event in self.events if isinstance(event, kind)]
+    def of(self, kind: type[E]) -> Sequence[E]:
+        return self._by_kind[kind]
+
+    @cached_property
+    def _by_kind(self) -> dict[type, list[Any]]:
+        found: dict[type, list[Any]] = defaultdict(list)
+        for event in self.events:
+            found[type(event)].append(event)
+        return found
 
     @property
     def broken(self) -> ProtocolBroken | None:
