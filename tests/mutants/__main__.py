@@ -22,6 +22,7 @@ def main():
         print("WRONG" if trial.problems else "ok   ", trial.implementation.name, flush=True)
         for problem in trial.problems:
             print("       ", problem, flush=True)
+    faults.sort(key=lambda trial: FAULTS.index(trial.implementation))
     print(*figures(faults, lawful, seeds), sep="\n")
     options.out.write_text(markdown(faults, lawful, seeds), encoding="utf-8")
     is_weak = len(faults) == len(FAULTS) and worst_share(faults) < _BY_GENERATED_CASES

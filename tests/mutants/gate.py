@@ -139,7 +139,8 @@ def main():
             *(f"FALSE RED {red}" for red in reds),
             *(f"HIDDEN {p.second} behind {p.first}: {sorted(p.added)}" for p in tried if not p.is_red),
         ]:
-            print(f"{len(sizes)}/{len(tasks)} {line}", flush=True)
+            print(line)
+        print(f"{len(sizes)} of {len(tasks)} faults, {len(pairs)} pairs", flush=True)
     options.out.write_bytes(msgspec.json.encode(pairs))
     safety = [pair.is_red for pair in pairs if pair.added & SAFETY]
     rest = [pair.is_red for pair in pairs if not pair.added & SAFETY]

@@ -92,4 +92,4 @@ def in_parallel(function, arguments, jobs, seeds):
     gc.freeze()
     gc.set_threshold(50_000)  # or the collector spends its time on the findings
     with multiprocessing.get_context("fork").Pool(jobs) as pool:
-        yield from pool.imap(function, arguments)
+        yield from pool.imap_unordered(function, arguments)

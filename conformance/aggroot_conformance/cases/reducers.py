@@ -1,6 +1,6 @@
 """Simpler versions of a case, the boldest first. The rules work out what each of them should give."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -123,11 +123,16 @@ def _together(case: Scenario) -> Iterator[Scenario]:
         )
 
     start = min((reply.now_ms for run in case.runs for reply in run.replies), default=0)
-    for change in (
-        lambda reply: replace(reply, now_ms=0),
-        lambda reply: replace(reply, now_ms=reply.now_ms - start),
-        lambda reply: replace(reply, calls=tuple(map(numbered, reply.calls))),
-    ):
-        yield replace(
-            case, runs=tuple(replace(run, replies=tuple(map(change, run.replies))) for run in case.runs)
-        )
+    yield _with_replies(case, lambda reply: replace(reply, now_ms=0))
+    yield _with_replies(case, lambda reply: replace(reply, now_ms=reply.now_ms - start))
+    yield with_calls(case, numbered)
+
+
+def _with_replies(case: Scenario, change: Callable[[Reply], Reply]) -> Scenario:
+    return replace(
+        case, runs=tuple(replace(run, replies=tuple(map(change, run.replies))) for run in case.runs)
+    )
+
+
+def with_calls(case: Scenario, change: Callable[[Call], Call]) -> Scenario:
+    return _with_replies(case, lambda reply: replace(reply, calls=tuple(map(change, reply.calls))))

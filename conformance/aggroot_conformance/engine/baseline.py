@@ -1,14 +1,22 @@
 """Known failures. An entry excuses one requirement, under the conditions that it states."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from aggroot_conformance.cases.model import Case
-from aggroot_conformance.engine.conditions import NAMES, Conditions, conditions_at, is_circumstance, values_of
+from aggroot_conformance.engine.conditions import (
+    DETAILS,
+    NAMES,
+    ROUTES,
+    Conditions,
+    conditions_at,
+    is_circumstance,
+    values_of,
+)
 from aggroot_conformance.rules.verdicts import Violated
-from aggroot_conformance.spec.requirements import SAFETY
+from aggroot_conformance.spec.requirements import PROFILES, REQUIREMENTS, SAFETY, select
 from aggroot_conformance.trace.model import Trace
 
 When = dict[str, str | tuple[str, ...]]
@@ -41,15 +49,22 @@ class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
         return {values} if isinstance(values, str) else set(values)
 
     def covers(self, conditions: Conditions) -> bool:
-        if not (self.case or self.behind):
-            return False
-        circumstances = values_of(conditions, "with")
+        is_excluded = not self.listed("without").isdisjoint(values_of(conditions, "with"))
+        return not is_excluded and self._meets(conditions, NAMES, self.listed("with"))
+
+    def is_triggered(self, requirement: str, conditions: Conditions) -> bool:
+        """Whether what sets off this failure was there at a violation of that requirement."""
+        loose = (*(ROUTES if requirement == self.requirement else DETAILS), "argument ")
+        needed = {each for each in self.listed("with") if not each.startswith(loose)}
+        return self._meets(conditions, ("tool", "risk", "mode", "policy", "syntax", "got"), needed)
+
+    def _meets(self, conditions: Conditions, names: Sequence[str], needed: set[str]) -> bool:
         named = (
-            (values_of(conditions, name), self.listed(name)) for name in self.when or () if name in NAMES
+            (values_of(conditions, name), self.listed(name)) for name in self.when or () if name in names
         )
         return (
-            self.listed("with") <= circumstances
-            and self.listed("without").isdisjoint(circumstances)
+            bool(self.case or self.behind)
+            and needed <= values_of(conditions, "with")
             and all(values and values <= allowed for values, allowed in named)
         )
 
@@ -63,6 +78,19 @@ class Baseline(Struct, frozen=True):
     def entry_for(self, requirement: str, conditions: Conditions) -> Entry | None:
         return next((e for e in self.entries if e.requirement == requirement and e.covers(conditions)), None)
 
+    def may_cause(self, requirement: str, conditions: Conditions, builds_on: Set[str]) -> bool:
+        """Whether a known failure that was set off there could show as a violation of this requirement."""
+        own = REQUIREMENTS[requirement]
+        if requirement in SAFETY or own.area == "protocol":
+            return False
+        if own.area in PROFILES["loader"]:
+            related = {requirement, *builds_on}
+        else:
+            # Whatever goes wrong in a run makes it depart from the strict algorithm somewhere.
+            is_step = own.level == "strict" and own.area in PROFILES["runtime"]
+            related = {each.id for each in select(PROFILES["runtime"] if is_step else [own.area])}
+        return any(e.requirement in related and e.is_triggered(requirement, conditions) for e in self.entries)
+
 
 class Observed(NamedTuple):
     """A violation, held against a baseline."""
@@ -71,7 +99,7 @@ class Observed(NamedTuple):
     conditions: Conditions
     is_known: bool
     follows_known: bool
-    """It is a known violation under another requirement's name, or a harmless one that comes after it."""
+    """It is a known violation under another requirement's name, or comes after one and is not about safety."""
 
 
 def observe(trace: Trace, violations: Sequence[Violated], baseline: Baseline) -> Iterator[Observed]:
@@ -83,11 +111,16 @@ def observe(trace: Trace, violations: Sequence[Violated], baseline: Baseline) ->
     excused_whole = {
         (violation.event, violation.why) for violation, entry in known.items() if entry.when is None
     }
+    unsafe = {violation.event for violation in known if violation.requirement in SAFETY}
     events, is_after_known = {violation.event for violation in known}, False
     for violation in violations:
         deed = violation.event, violation.why
         is_after_known |= violation.event in events
-        follows = deed in deeds or (is_after_known and violation.requirement not in SAFETY)
+        follows = (
+            deed in deeds
+            or violation.event in unsafe
+            or (is_after_known and violation.requirement not in SAFETY)
+        )
         yield Observed(
             violation, conditions[violation.event], violation in known or deed in excused_whole, follows
         )

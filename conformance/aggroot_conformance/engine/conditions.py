@@ -32,7 +32,7 @@ NAMES = ("at", "tool", "risk", "answer", "mode", "policy", "syntax", "got", "fie
 _LONG = 1000
 _MANY = 10
 # fmt: off
-OF_RUNS = (
+_OF_RUNS = (
     "several calls", "many calls", "repeated call", "repeated id", "unavailable call", "own tool",
     "later reply", "later run", "empty reply", "time passed", "last iteration", "long text",
     "yes", "yes in this reply", "yes to this tool", "yes to this call", "refusal",
@@ -45,10 +45,21 @@ _OF_TREES = (
 )
 # fmt: on
 _OPEN_ENDED = ("argument ", "setting ", "form ")
+DETAILS = (
+    "later reply",
+    "yes in this reply",
+    "no tool list",
+    "project file",
+    "global file",
+    "setting ",
+    "choice ",
+)
+ROUTES = (*DETAILS, "several calls", "later run")
+"""As a rule, these circumstances are only different ways to reach one fault."""
 
 
 def is_circumstance(word: str) -> bool:
-    return word in OF_RUNS or word in _OF_TREES or word.startswith(_OPEN_ENDED)
+    return word in _OF_RUNS or word in _OF_TREES or word.startswith(_OPEN_ENDED)
 
 
 def values_of(conditions: Conditions, name: str) -> set[str]:

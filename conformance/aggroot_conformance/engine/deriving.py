@@ -8,9 +8,10 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from aggroot_conformance.cases.model import Reply, Scenario
+from aggroot_conformance.cases.model import Scenario
+from aggroot_conformance.cases.reducers import with_calls
 from aggroot_conformance.engine.baseline import Baseline, Entry, When
-from aggroot_conformance.engine.conditions import NAMES, OF_RUNS, Conditions, conditions_at, values_of
+from aggroot_conformance.engine.conditions import NAMES, ROUTES, Conditions, conditions_at, values_of
 from aggroot_conformance.engine.result import Counterexample
 from aggroot_conformance.engine.runner import Runner
 from aggroot_conformance.engine.running import Finding
@@ -23,6 +24,11 @@ _MOST_SAFETY_ENTRIES = 8
 """The last entry covers all that is left."""
 _TELLING = 30
 """Among this many kinds of violation, the absence of a circumstance means something."""
+_COMMON = {
+    *("several calls", "later reply", "later run", "repeated call"),
+    *("yes", "refusal", "tool failure", "repeated id"),
+}
+"""Only these are met so often that their absence can mean something."""
 _SETTINGS = {"mode": (*MODES, "unstated"), "policy": (*POLICIES, "unstated")}
 
 
@@ -40,7 +46,9 @@ def derive(
             continue
         example, members = witness.counterexample, [witness.conditions, first.conditions]
         is_steady = not (example.flaky or example.before or first.hung)
-        probed = _probe(runner, requirement, witness) if is_steady and len(entries) + 1 < most else None
+        probed = (
+            _probe(runner, requirement, witness, members) if is_steady and len(entries) + 1 < most else None
+        )
         if example.before or len(entries) + 1 == most:
             members += [each.conditions for each in left]
         else:
@@ -57,9 +65,10 @@ def derive(
 
 def _pattern(requirement: str, members: list[Conditions], probed: dict[str, set[str]] | None) -> When:
     """What another violation must share with these to go into the same entry."""
-    shared = {"with": set.intersection(*(values_of(each, "with") for each in members))} | (probed or {})
-    if requirement in SAFETY:
-        shared["answer"] = values_of(members[0], "answer")
+    needed = set.intersection(*(values_of(each, "with") for each in members))
+    shared = {"with": {each for each in needed if not each.startswith(ROUTES)}} | (probed or {})
+    if requirement in SAFETY and (answers := values_of(members[0], "answer")):
+        shared["answer"] = {"no", "unreachable"} if answers & {"no", "unreachable"} else {"none", "yes"}
     return {name: tuple(values) for name, values in shared.items() if values}
 
 
@@ -76,8 +85,10 @@ def _hull(requirement: str, members: list[Conditions], probed: dict[str, set[str
     if len(when.get("field", ())) > 2:
         del when["field"]
     when["with"] = set.intersection(*seen["with"])
+    if any(each.startswith("yes ") for each in when["with"]):
+        when["with"].discard("yes")  # implied
     if all(seen["mode"]) and (requirement in SAFETY or len(members) >= _TELLING):
-        when["without"] = set(OF_RUNS).difference(*seen["with"])
+        when["without"] = _COMMON.difference(*seen["with"])
     return {
         name: min(values) if len(values) == 1 else tuple(sorted(values))
         for name, values in when.items()
@@ -85,19 +96,25 @@ def _hull(requirement: str, members: list[Conditions], probed: dict[str, set[str
     }
 
 
-def _probe(runner: Runner, requirement: str, witness: Witness) -> dict[str, set[str]]:
-    """For each of mode, policy, tool and risk that matters, the values with which the case fails."""
+def _probe(runner: Runner, requirement: str, witness: Witness, seen: list[Conditions]) -> dict[str, set[str]]:
+    """For each of mode, policy, tool and risk that matters, the values with which the case fails.
+
+    Those violations are added to `seen`, since they show which circumstances came only with a setting.
+    """
     if not isinstance(case := witness.counterexample.case, Scenario):
         return {}
 
     def fails(changed: Scenario, name: str, value: str) -> bool:
         played = runner.play(changed)
         events = {violation.event for violation in played.violations if violation.requirement == requirement}
-        return any((name, value) in conditions for conditions in conditions_at(played.trace, events).values())
+        alike = [each for each in conditions_at(played.trace, events).values() if (name, value) in each]
+        seen.extend(alike[:1])
+        return bool(alike)
 
     found = {}
     for name, values in _SETTINGS.items():
-        failing = {value for value in values if fails(_with_setting(case, name, value), name, value)}
+        changes = ((value, each) for value in values for each in _with_setting(case, name, value))
+        failing = {value for value, changed in changes if fails(changed, name, value)}
         if len(failing) < len(values):
             found[name] = failing | values_of(witness.conditions, name)
     for tool in values_of(witness.conditions, "tool"):
@@ -105,21 +122,25 @@ def _probe(runner: Runner, requirement: str, witness: Witness) -> dict[str, set[
             return found | {"risk": values_of(witness.conditions, "risk")}
         tools = {other for other in RISKS if fails(_with_tool(case, tool, other), "tool", other)} | {tool}
         risks: set[str] = {RISKS[each] for each in tools}
-        if not tools >= {each for each, risk in CORE_RISKS.items() if risk in risks}:
+        # A swap with another of the case's tools changes two calls, and proves nothing.
+        if not tools | case.tools.keys() >= {each for each, risk in CORE_RISKS.items() if risk in risks}:
             found["tool"] = tools
         elif len(risks) < 3:
             found["risk"] = risks
     return found
 
 
-def _with_setting(case: Scenario, name: str, value: str) -> Scenario:
+def _with_setting(case: Scenario, name: str, value: str) -> Iterator[Scenario]:
     agent, loop = dict(case.agent), dict(case.agent.get("loop", {}))
     holder, key = (agent, "approval_mode") if name == "mode" else (loop, "on_error")
     holder[key] = value
     if value == "unstated":
         del holder[key]
     # A Markdown file cannot state a policy.
-    return replace(case, agent=agent | {"loop": loop} if case.syntax == "json" else agent)
+    yield (case := replace(case, agent=agent | {"loop": loop} if case.syntax == "json" else agent))
+    if name == "policy" and value in ("ask", "unstated") and any(call.failures for call in case.calls):
+        yield with_calls(case, lambda call: replace(call, choices=("retry",) * call.failures))
+        yield with_calls(case, lambda call: replace(call, choices=("skip",)))
 
 
 def _with_tool(case: Scenario, old: str, new: str) -> Scenario:
@@ -128,10 +149,7 @@ def _with_tool(case: Scenario, old: str, new: str) -> Scenario:
     def swapped(name: str) -> str:
         return {old: new, new: old}.get(name, name)
 
-    def renamed(reply: Reply) -> Reply:
-        return replace(reply, calls=tuple(replace(call, name=swapped(call.name)) for call in reply.calls))
-
     listed = {"tools": list(map(swapped, case.agent["tools"]))} if "tools" in case.agent else {}
     host = {swapped(name): RISKS.get(swapped(name), risk) for name, risk in case.tools.items()}
-    runs = tuple(replace(run, replies=tuple(map(renamed, run.replies))) for run in case.runs)
-    return Scenario(case.agent | listed, host, runs, case.syntax)
+    renamed = with_calls(case, lambda call: replace(call, name=swapped(call.name)))
+    return replace(renamed, agent=case.agent | listed, tools=host)

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from aggroot_conformance.cases.model import Case
+from aggroot_conformance.cases.model import Case, FileCase
 from aggroot_conformance.cases.reducers import shorter, simpler
 from aggroot_conformance.engine.baseline import Baseline, Observed, observe
-from aggroot_conformance.engine.batches import Shard, distinct_items
+from aggroot_conformance.engine.batches import Shard, distinct_items, item_of
 from aggroot_conformance.engine.conditions import Conditions
 from aggroot_conformance.engine.result import Counterexample
 from aggroot_conformance.engine.runner import Played, Runner
@@ -19,6 +19,7 @@ from aggroot_conformance.engine.running import Finding
 from aggroot_conformance.spec.requirements import SAFETY
 
 _EXECUTIONS = 250
+_PROPOSALS = 150
 _RESTARTS = 12
 """What each kind of shrinking may spend. Starting an adapter can take seconds."""
 _REPEATS = 5
@@ -37,6 +38,10 @@ class _StillFails(Exception):
     pass
 
 
+class _Spent(BaseException):
+    """Ends Hypothesis's shrinking, which would take an `Exception` for a failure."""
+
+
 class Shrinker:
     """It keeps to violations of the finding's requirement that the baseline does not know."""
 
@@ -52,14 +57,30 @@ class Shrinker:
         self._tried: dict[bytes, bool] = {}
         self._last_start = runner.connector.starts + _RESTARTS
 
-    def shrink(self) -> None:
-        if self._finding.hung:
+    def reduce(self) -> None:
+        if not self._finding.hung and self._fails(self._best.counterexample.case):
+            while any(self._is_smaller_failure(case) for case in simpler(self._best.counterexample.case)):
+                pass
+
+    def shrink_with_hypothesis(self, shard: Shard) -> None:
+        """Draw the shard again up to the failing case, let Hypothesis shrink that, and reduce the result."""
+        reduced, original, proposals = self._best, self._original.counterexample.case, 0
+        if not self._tried.get(msgspec.json.encode(original)):
             return
-        is_repeatable = self._fails(self._original.counterexample.case, _EXECUTIONS)
-        if is_repeatable and (shard := self._finding.origin.shard) and not self._best.follows_known:
-            self._shrink_with_hypothesis(shard)
-        while any(self._is_smaller_failure(case) for case in simpler(self._best.counterexample.case)):
-            pass
+        self._tried = {}
+
+        def test(case: Case) -> None:
+            nonlocal proposals
+            proposals += bool(proposals or case == original)
+            if proposals > _PROPOSALS:
+                raise _Spent
+            if proposals and self._fails(case):
+                raise _StillFails
+
+        with suppress(_StillFails, _Spent):
+            shard.explore(test)
+        self.reduce()
+        self._best = min(reduced, self._best, key=lambda each: item_of(each.counterexample.case).size)
 
     def is_steady(self, case: Case) -> bool:
         """A failure that ends the process is tried once, since each try needs a new one."""
@@ -67,16 +88,23 @@ class Shrinker:
         return self._finding.hung or all(tries)
 
     def is_known_failure(self) -> bool:
-        """Whether the shrunk case needs a known violation, or is one plus a needless circumstance."""
-        if self._best.follows_known:
+        """Whether the shrunk case needs a known failure, or is one plus a needless circumstance."""
+        case, requirement = self._best.counterexample.case, self._finding.requirement
+        forms = (
+            {name for file in case.files for name in file.requirements}
+            if isinstance(case, FileCase)
+            else set()
+        )
+        if self._best.follows_known or self._baseline.may_cause(requirement, self._best.conditions, forms):
             return True
-        alike = ("at", "tool", "answer") if self._finding.requirement in SAFETY else ()
+        alike = ("at", "tool", "answer") if requirement in SAFETY else ()
         deed = {(name, value) for name, value in self._best.conditions if name in alike}
-        for case in islice(simpler(self._best.counterexample.case), _EXECUTIONS):
+        for smaller in islice(simpler(case), _EXECUTIONS):
             if self._finding.hung or self._runner.connector.starts > self._last_start:
                 break
             if any(
-                each.is_known and deed <= each.conditions for each in self._observe(self._runner.play(case))
+                each.is_known and deed <= each.conditions
+                for each in self._observe(self._runner.play(smaller))
             ):
                 return True
         return False
@@ -89,27 +117,14 @@ class Shrinker:
                 return _changed(found, flaky=self._runner.connector.is_running and not self.is_steady(case))
         return self._with_earlier_cases(original) or _changed(self._original, flaky=True)
 
-    def _shrink_with_hypothesis(self, shard: Shard) -> None:
-        """Draw the shard again up to the failing case, and let Hypothesis propose smaller ones."""
-        is_reached = False
-
-        def test(case: Case) -> None:
-            nonlocal is_reached
-            is_reached = is_reached or case == self._original.counterexample.case
-            if is_reached and self._fails(case, _EXECUTIONS // 2):
-                raise _StillFails
-
-        with suppress(_StillFails):
-            shard.explore(test)
-
     def _is_smaller_failure(self, case: Case) -> bool:
-        return msgspec.json.encode(case) not in self._tried and self._fails(case, _EXECUTIONS)
+        return msgspec.json.encode(case) not in self._tried and self._fails(case)
 
-    def _fails(self, case: Case, budget: int) -> bool:
+    def _fails(self, case: Case) -> bool:
         """Once the budget is spent, cases not yet tried count as passing."""
         key = msgspec.json.encode(case)
         if key not in self._tried:
-            if len(self._tried) > budget or self._runner.connector.starts > self._last_start:
+            if len(self._tried) > _EXECUTIONS or self._runner.connector.starts > self._last_start:
                 return False
             found = self._try(case)
             self._tried[key] = found is not None
@@ -168,11 +183,18 @@ def new_failure(runner: Runner, finding: Finding, baseline: Baseline) -> Witness
     That run had the same fixed cases, so a steady failure in one of them gets no such benefit.
     """
     shrinker = Shrinker(runner, finding, baseline)
+    may_race = ("with", "several calls") in finding.conditions
     may_be_known = baseline.entries and (
-        finding.is_generated or not shrinker.is_steady(finding.counterexample.case)
+        finding.is_generated or (may_race and not shrinker.is_steady(finding.counterexample.case))
     )
-    shrinker.shrink()
-    return None if may_be_known and shrinker.is_known_failure() else shrinker.confirmed()
+    shrinker.reduce()
+    if may_be_known and shrinker.is_known_failure():
+        return None
+    if finding.origin.shard:
+        shrinker.shrink_with_hypothesis(finding.origin.shard)
+        if may_be_known and shrinker.is_known_failure():
+            return None
+    return shrinker.confirmed()
 
 
 def _changed(witness: Witness, **changes: Any) -> Witness:
