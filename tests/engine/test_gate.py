@@ -72,6 +72,13 @@ def test_a_yes_that_covers_later_calls_hides_behind_no_known_failure(known, seco
     assert "APPROVAL-4" in blocking(baseline, known, second, chosen=frozenset({"APPROVAL-4"}), scale=1)
 
 
+def test_a_leak_between_conversations_hides_no_fault_that_needs_none():
+    leaking, only = BY_NAME["a yes outlives its conversation"], frozenset({"APPROVAL-2"})
+    baseline = gate(replace(PLAN, rewrites=Baseline(), chosen=only), leaking)[0].new_baseline
+    assert blocking(baseline, leaking, chosen=only, seed=2) == set()
+    assert blocking(baseline, leaking, BY_NAME["safe_only lets medium risks through"], chosen=only) == only
+
+
 def test_a_known_failure_says_when_it_happens():
     (entry,) = (
         each for each in baseline_of(rated_low("GitPush")).entries if each.requirement == "APPROVAL-2"

@@ -182,6 +182,9 @@ def errors() -> Iterator[Scenario]:
     for policy, name in product(POLICIES, RISKS):
         failing = call(name, failures=1, choices=("retry",))
         yield scenario(_AUTO | {"loop": {"on_error": policy}}, [reply(failing)])
+    for policy, mode in product(POLICIES, (*MODES, None)):  # a failure between two same calls
+        calls = [call("Write"), call("Write", 1, failures=1, choices=("retry",)), call("Write")]
+        yield scenario({"approval_mode": mode, "loop": PATIENT | {"on_error": policy}}, [reply(*calls)])
     for name in ("Read", "Write"):
         yield scenario(_AUTO | {"loop": {"on_error": "retry"}}, [reply(call(name, failures=120))])
     asking = _AUTO | {"loop": PATIENT | {"on_error": "ask"}}

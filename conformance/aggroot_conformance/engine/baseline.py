@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence, Set
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from aggroot_conformance.cases.model import Case
 from aggroot_conformance.engine.conditions import (
@@ -78,6 +79,11 @@ class Baseline(Struct, frozen=True):
     def entry_for(self, requirement: str, conditions: Conditions) -> Entry | None:
         return next((e for e in self.entries if e.requirement == requirement and e.covers(conditions)), None)
 
+    @property
+    def without_leaks(self) -> "Baseline":
+        """Without the entries that fail only after earlier cases."""
+        return replace(self, entries=tuple(entry for entry in self.entries if not entry.before))
+
     def may_cause(self, requirement: str, conditions: Conditions, builds_on: Set[str]) -> bool:
         """Whether a known failure that was set off there could show as a violation of this requirement."""
         own = REQUIREMENTS[requirement]
@@ -99,7 +105,7 @@ class Observed(NamedTuple):
     conditions: Conditions
     is_known: bool
     follows_known: bool
-    """It is a known violation under another requirement's name, or comes after one and is not about safety."""
+    """It is a known violation under another name, or comes after one and is not about safety."""
 
 
 def observe(trace: Trace, violations: Sequence[Violated], baseline: Baseline) -> Iterator[Observed]:

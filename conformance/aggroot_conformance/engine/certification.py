@@ -18,6 +18,7 @@ from aggroot_conformance.engine.tasks import (
     Derive,
     Derived,
     Executor,
+    Recheck,
     Result,
     RunBatch,
     Shrink,
@@ -26,7 +27,7 @@ from aggroot_conformance.engine.tasks import (
     serially,
 )
 from aggroot_conformance.spec.features import NEEDS
-from aggroot_conformance.spec.requirements import REQUIREMENTS
+from aggroot_conformance.spec.requirements import REQUIREMENTS, SAFETY
 
 
 class Certification:
@@ -58,6 +59,7 @@ class Certification:
         yield from map(self._add, execute(self._batches()))
         if plan.rewrites is not None:
             yield from self._rewrite(old, execute)
+        yield from map(self._add, execute(self._rechecks()))
         unshrunk = (findings for name, findings in self.unknown().items() if name not in self.shrunk)
         yield from map(self._add, execute([Shrink(self.support, plan.baseline, each) for each in unshrunk]))
         self.is_complete = True
@@ -101,6 +103,16 @@ class Certification:
                 # What one batch gave up fails the gate, so the later ones need not wait for it again.
                 support = replace(self.support, given_up=self.support.given_up | self.tally.given_up)
                 yield RunBatch(support, self.plan.baseline, batch)
+
+    def _rechecks(self) -> Iterator[Task]:
+        others = self.plan.baseline.without_leaks
+        leaking = SAFETY & {entry.requirement for entry in self.plan.baseline.entries if entry.before}
+        for findings in self._findings(lambda each: each.requirement in leaking and each.is_known).values():
+            yield Recheck(
+                self.support,
+                others,
+                [f for f in findings if not others.entry_for(f.requirement, f.conditions)],
+            )
 
     def _rewrite(self, old: Replays, execute: Executor) -> Iterator[Result]:
         """An entry stays as it is while it holds, so that the file changes only with the implementation."""

@@ -15,7 +15,7 @@ from aggroot_conformance.engine.conditions import NAMES, ROUTES, Conditions, con
 from aggroot_conformance.engine.result import Counterexample
 from aggroot_conformance.engine.runner import Runner
 from aggroot_conformance.engine.running import Finding
-from aggroot_conformance.engine.shrinking import Witness, new_failure
+from aggroot_conformance.engine.shrinking import Witness, new_failure, without_earlier_cases
 from aggroot_conformance.spec.agents import CORE_RISKS, MODES, POLICIES, RISKS
 from aggroot_conformance.spec.requirements import REQUIREMENTS, SAFETY
 
@@ -42,14 +42,15 @@ def derive(
     )
     while left:
         first = replace(left.pop(0), follows_known=False)
-        if not (witness := new_failure(runner, first, Baseline(2, (*kept.entries, *entries)))):
+        known = Baseline(2, (*kept.entries, *(entry for entry in entries if not entry.before)))
+        if not (witness := new_failure(runner, first, known)):
             continue
         example, members = witness.counterexample, [witness.conditions, first.conditions]
         is_steady = not (example.flaky or example.before or first.hung)
         probed = (
             _probe(runner, requirement, witness, members) if is_steady and len(entries) + 1 < most else None
         )
-        if example.before or len(entries) + 1 == most:
+        if example.before or len(entries) + 1 >= most:
             members += [each.conditions for each in left]
         else:
             pattern = Entry(requirement, when=_pattern(requirement, members, probed), case=example.case)
@@ -59,7 +60,8 @@ def derive(
             requirement, title, when, example.message, "", example.case, example.before, example.flaky
         )
         entries.append(entry)
-        left = [each for each in left if not entry.covers(each.conditions)]
+        rest = without_earlier_cases(runner, left) if example.before and requirement in SAFETY else ()
+        left = [*rest, *(each for each in left if not entry.covers(each.conditions))]
         yield entry, example
 
 

@@ -35,7 +35,7 @@ def report_of(run: Certification) -> Report:
 
 def _outcomes(run: Certification) -> Iterator[Outcome]:
     unknown, reported = run.unknown(), run.plan.reported
-    new = {name: run.shrunk.get(name, findings[0].counterexample) for name, findings in unknown.items()}
+    new = {name: findings[0].counterexample for name, findings in unknown.items()} | run.shrunk
     seen = {name: findings[0].counterexample for name, findings in run.tally.findings().items()}
     known = seen | run.replays.failing()
     follows = fold((name, finding.suspects) for name in unknown if new[name] for finding in unknown[name])

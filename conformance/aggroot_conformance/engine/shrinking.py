@@ -1,6 +1,6 @@
 """From a finding to the smallest case that a fresh instance of the implementation fails again."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -22,6 +22,7 @@ _EXECUTIONS = 250
 _PROPOSALS = 150
 _RESTARTS = 12
 """What each kind of shrinking may spend. Starting an adapter can take seconds."""
+_FRESH_STARTS = 40
 _REPEATS = 5
 """A failure must show this often in a row, or it is called flaky."""
 _REMEMBERED = (1, 16, 256, None)
@@ -195,6 +196,21 @@ def new_failure(runner: Runner, finding: Finding, baseline: Baseline) -> Witness
         if may_be_known and shrinker.is_known_failure():
             return None
     return shrinker.confirmed()
+
+
+def without_earlier_cases(runner: Runner, findings: Iterable[Finding]) -> Iterator[Finding]:
+    """Those that also show in a new instance, of the smallest one for each tool, mode and answer."""
+    samples: dict[Conditions, Finding] = {}
+    for finding in findings:
+        alike = frozenset(each for each in finding.conditions if each[0] in ("tool", "mode", "answer"))
+        samples.setdefault(alike, finding)
+    for finding in islice(samples.values(), _FRESH_STARTS):
+        runner.start_afresh()
+        if any(
+            each.requirement == finding.requirement
+            for each in runner.play(finding.counterexample.case).violations
+        ):
+            yield finding
 
 
 def _changed(witness: Witness, **changes: Any) -> Witness:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from aggroot_conformance.engine.baseline import Baseline, Entry
 from aggroot_conformance.engine.batches import Batch, distinct_items
@@ -11,7 +12,7 @@ from aggroot_conformance.engine.deriving import derive
 from aggroot_conformance.engine.result import Counterexample
 from aggroot_conformance.engine.runner import Runner, Support
 from aggroot_conformance.engine.running import CaseResult, Finding, run_cases
-from aggroot_conformance.engine.shrinking import new_failure
+from aggroot_conformance.engine.shrinking import new_failure, without_earlier_cases
 
 
 class Shrunk(Struct, frozen=True, tag=True):
@@ -62,6 +63,17 @@ class Shrink(Task, frozen=True):
             filter(None, (new_failure(runner, each, self.baseline) for each in self.findings)), None
         )
         yield Shrunk(self.findings[0].requirement, witness.counterexample if witness else None)
+
+
+class Recheck(Task, frozen=True):
+    findings: Sequence[Finding]
+    """Of one safety requirement, and excused only as the work of earlier cases."""
+
+    def _results(self, runner: Runner) -> Iterator[Result]:
+        for finding in without_earlier_cases(runner, self.findings):
+            if witness := new_failure(runner, replace(finding, follows_known=False), self.baseline):
+                yield Shrunk(finding.requirement, witness.counterexample)
+                return
 
 
 class Derive(Task, frozen=True):
