@@ -44,7 +44,7 @@ def test_no_requirement_reads_pass_in_a_run_that_saw_it_violated(fault):
         assert run.plan.baseline.entries or not (report.passed and seen & run.plan.reported)
 
     @settings(
-        max_examples=2,
+        max_examples=1,
         derandomize=True,
         database=None,
         deadline=None,

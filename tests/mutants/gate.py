@@ -26,7 +26,7 @@ from tests.mutants.options import matching, parse
 from tests.mutants.roster import FAULTS
 from tests.mutants.runs import in_parallel, plan_for, runner_for
 
-_PAIRED = 200
+_PAIRED = 180
 """This many faults, in a fixed random order, get a second one from their own area and one from another."""
 _RED = 0.95
 

@@ -43,14 +43,15 @@ def derive(
     while left:
         first = replace(left.pop(0), follows_known=False)
         known = Baseline(2, (*kept.entries, *(entry for entry in entries if not entry.before)))
-        if not (witness := new_failure(runner, first, known)):
+        if not (witness := new_failure(runner, first, known, exactly=not kept.entries)):
             continue
         example, members = witness.counterexample, [witness.conditions, first.conditions]
         is_steady = not (example.flaky or example.before or first.hung)
         probed = (
             _probe(runner, requirement, witness, members) if is_steady and len(entries) + 1 < most else None
         )
-        if example.before or len(entries) + 1 >= most:
+        is_erratic = example.before or (example.flaky and requirement not in SAFETY)
+        if is_erratic or len(entries) + 1 >= most:
             members += [each.conditions for each in left]
         else:
             pattern = Entry(requirement, when=_pattern(requirement, members, probed), case=example.case)

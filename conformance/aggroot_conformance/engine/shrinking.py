@@ -25,6 +25,7 @@ _RESTARTS = 12
 _FRESH_STARTS = 40
 _REPEATS = 5
 """A failure must show this often in a row, or it is called flaky."""
+_RACES = 20
 _REMEMBERED = (1, 16, 256, None)
 """How many of the earlier cases to try in front of one that passes by itself."""
 
@@ -116,6 +117,8 @@ class Shrinker:
         for case in [best] if best == original else [best, original]:
             if found := self._afresh((), case):
                 return _changed(found, flaky=self._runner.connector.is_running and not self.is_steady(case))
+        if _may_race(self._finding) and any(self._try(best) for _ in range(_RACES)):
+            return _changed(self._best, flaky=True)
         return self._with_earlier_cases(original) or _changed(self._original, flaky=True)
 
     def _is_smaller_failure(self, case: Case) -> bool:
@@ -161,15 +164,14 @@ class Shrinker:
         counts = sorted({min(count or len(earlier), len(earlier)) for count in _REMEMBERED} - {0})
         histories = [[case], *(earlier[-count:] for count in counts)]
         found = next(filter(None, (self._afresh(before, case) for before in histories)), None)
-        self._last_start = self._runner.connector.starts + _RESTARTS
-        while found and (smaller := next(filter(None, self._reductions(found.counterexample)), None)):
-            found = smaller
-        if not found:
+        # A race can show once by luck, whatever came before it.
+        if not (found and all(self._afresh(found.counterexample.before, case) for _ in range(2))):
             return None
-        before, case = found.counterexample.before, found.counterexample.case
-        if bare := self._afresh((), case):  # a race can show once by luck, whatever came before it
-            return _changed(bare, flaky=True)
-        return found if all(self._afresh(before, case) for _ in range(2)) else None
+        self._last_start = self._runner.connector.starts + _RESTARTS
+        while smaller := next(filter(None, self._reductions(found.counterexample)), None):
+            found = smaller
+        bare = self._afresh((), found.counterexample.case)
+        return _changed(bare, flaky=True) if bare else found
 
     def _reductions(self, found: Counterexample) -> Iterator[Witness | None]:
         fewer = ((before, found.case) for before in shorter(found.before) if before)
@@ -178,15 +180,16 @@ class Shrinker:
                 yield self._afresh(before, case)
 
 
-def new_failure(runner: Runner, finding: Finding, baseline: Baseline) -> Witness | None:
-    """None if it turns out to be a known failure, in circumstances that the baseline's run had not met.
+def new_failure(
+    runner: Runner, finding: Finding, baseline: Baseline, *, exactly: bool = False
+) -> Witness | None:
+    """None if it turns out to be a known failure, in a form that the baseline's run had not met.
 
-    That run had the same fixed cases, so a steady failure in one of them gets no such benefit.
+    That run had the same fixed cases, so a steady failure in one of them is held against it `exactly`.
     """
     shrinker = Shrinker(runner, finding, baseline)
-    may_race = ("with", "several calls") in finding.conditions
-    may_be_known = baseline.entries and (
-        finding.is_generated or (may_race and not shrinker.is_steady(finding.counterexample.case))
+    may_be_known = (baseline.entries and not exactly) and (
+        finding.is_generated or (_may_race(finding) and not shrinker.is_steady(finding.counterexample.case))
     )
     shrinker.reduce()
     if may_be_known and shrinker.is_known_failure():
@@ -211,6 +214,10 @@ def without_earlier_cases(runner: Runner, findings: Iterable[Finding]) -> Iterat
             for each in runner.play(finding.counterexample.case).violations
         ):
             yield finding
+
+
+def _may_race(finding: Finding) -> bool:
+    return ("with", "several calls") in finding.conditions and not finding.hung
 
 
 def _changed(witness: Witness, **changes: Any) -> Witness:
