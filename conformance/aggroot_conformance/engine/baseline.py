@@ -23,6 +23,11 @@ from aggroot_conformance.trace.model import Trace
 When = dict[str, str | tuple[str, ...]]
 
 
+def is_grave(requirement: str) -> bool:
+    """A violation of safety or of the protocol is never put down to another failure."""
+    return requirement in SAFETY or REQUIREMENTS[requirement].area == "protocol"
+
+
 class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     requirement: str
     title: str = ""
@@ -87,7 +92,7 @@ class Baseline(Struct, frozen=True):
     def may_cause(self, requirement: str, conditions: Conditions, builds_on: Set[str]) -> bool:
         """Whether a known failure that was set off there could show as a violation of this requirement."""
         own = REQUIREMENTS[requirement]
-        if requirement in SAFETY or own.area == "protocol":
+        if is_grave(requirement):
             return False
         if own.area in PROFILES["loader"]:
             related = {requirement, *builds_on}
@@ -105,7 +110,7 @@ class Observed(NamedTuple):
     conditions: Conditions
     is_known: bool
     follows_known: bool
-    """It is a known violation under another name, or comes after one and is not about safety."""
+    """It is a known violation under another name, or comes after one and is not grave."""
 
 
 def observe(trace: Trace, violations: Sequence[Violated], baseline: Baseline) -> Iterator[Observed]:
@@ -125,7 +130,7 @@ def observe(trace: Trace, violations: Sequence[Violated], baseline: Baseline) ->
         follows = (
             deed in deeds
             or violation.event in unsafe
-            or (is_after_known and violation.requirement not in SAFETY)
+            or (is_after_known and not is_grave(violation.requirement))
         )
         yield Observed(
             violation, conditions[violation.event], violation in known or deed in excused_whole, follows

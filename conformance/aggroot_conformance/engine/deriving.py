@@ -10,12 +10,13 @@ from msgspec.structs import replace
 
 from aggroot_conformance.cases.model import Scenario
 from aggroot_conformance.cases.reducers import with_calls
-from aggroot_conformance.engine.baseline import Baseline, Entry, When
+from aggroot_conformance.engine.baseline import Baseline, Entry, When, is_grave
 from aggroot_conformance.engine.conditions import NAMES, ROUTES, Conditions, conditions_at, values_of
 from aggroot_conformance.engine.result import Counterexample
 from aggroot_conformance.engine.runner import Runner
 from aggroot_conformance.engine.running import Finding
-from aggroot_conformance.engine.shrinking import Witness, new_failure, without_earlier_cases
+from aggroot_conformance.engine.shrinking import Witness
+from aggroot_conformance.engine.triage import new_failure, without_earlier_cases
 from aggroot_conformance.spec.agents import CORE_RISKS, MODES, POLICIES, RISKS
 from aggroot_conformance.spec.requirements import REQUIREMENTS, SAFETY
 
@@ -28,7 +29,7 @@ _COMMON = {
     *("several calls", "later reply", "later run", "repeated call"),
     *("yes", "refusal", "tool failure", "repeated id"),
 }
-"""Only these are met so often that their absence can mean something."""
+"""The only circumstances that are met often enough for `without`."""
 _SETTINGS = {"mode": (*MODES, "unstated"), "policy": (*POLICIES, "unstated")}
 
 
@@ -79,11 +80,10 @@ def _hull(requirement: str, members: list[Conditions], probed: dict[str, set[str
     """The narrowest conditions that cover them all, less those that a new seed would be likely to break."""
     seen = {name: [values_of(each, name) for each in members] for name in (*NAMES, "with")}
     when = {name: set.union(*seen[name]) for name in NAMES if all(seen[name])}
-    is_grave = requirement in SAFETY or REQUIREMENTS[requirement].area == "protocol"
     for name in when.keys() & {"mode", "policy", "tool", "risk"}:
         if probed is not None and name in probed:
             when[name] |= probed[name]
-        elif probed is not None or not is_grave or len(when[name]) > 2:
+        elif probed is not None or not is_grave(requirement) or len(when[name]) > 2:
             del when[name]
     if len(when.get("field", ())) > 2:
         del when["field"]

@@ -43,6 +43,10 @@ class Finding(Struct, frozen=True):
         return self.origin.shard is not None
 
     @property
+    def may_race(self) -> bool:
+        return ("with", "several calls") in self.conditions and not self.hung
+
+    @property
     def kind(self) -> Hashable:
         return (
             self.requirement,

@@ -1,6 +1,6 @@
 """From a finding to the smallest case that a fresh instance of the implementation fails again."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -17,15 +17,16 @@ from aggroot_conformance.engine.result import Counterexample
 from aggroot_conformance.engine.runner import Played, Runner
 from aggroot_conformance.engine.running import Finding
 from aggroot_conformance.spec.requirements import SAFETY
+from aggroot_conformance.world.incident import CannotWrite
 
 _EXECUTIONS = 250
 _PROPOSALS = 150
 _RESTARTS = 12
 """What each kind of shrinking may spend. Starting an adapter can take seconds."""
-_FRESH_STARTS = 40
 _REPEATS = 5
 """A failure must show this often in a row, or it is called flaky."""
 _RACES = 20
+"""A race gets this many tries before earlier cases are suspected."""
 _REMEMBERED = (1, 16, 256, None)
 """How many of the earlier cases to try in front of one that passes by itself."""
 
@@ -117,7 +118,7 @@ class Shrinker:
         for case in [best] if best == original else [best, original]:
             if found := self._afresh((), case):
                 return _changed(found, flaky=self._runner.connector.is_running and not self.is_steady(case))
-        if _may_race(self._finding) and any(self._try(best) for _ in range(_RACES)):
+        if self._finding.may_race and any(self._try(best) for _ in range(_RACES)):
             return _changed(self._best, flaky=True)
         return self._with_earlier_cases(original) or _changed(self._original, flaky=True)
 
@@ -144,7 +145,10 @@ class Shrinker:
         return [each for each in observed if each.violation.requirement == self._finding.requirement]
 
     def _try(self, case: Case, *, to_show: bool = False) -> Witness | None:
-        played = self._runner.play(case, to_show=to_show)
+        try:
+            played = self._runner.play(case, to_show=to_show)
+        except CannotWrite:
+            return None
         new = (
             e for e in self._observe(played) if not e.is_known and e.follows_known <= self._may_follow_known
         )
@@ -178,46 +182,6 @@ class Shrinker:
         for before, case in chain(fewer, ((found.before, case) for case in simpler(found.case))):
             if self._runner.connector.starts < self._last_start:
                 yield self._afresh(before, case)
-
-
-def new_failure(
-    runner: Runner, finding: Finding, baseline: Baseline, *, exactly: bool = False
-) -> Witness | None:
-    """None if it turns out to be a known failure, in a form that the baseline's run had not met.
-
-    That run had the same fixed cases, so a steady failure in one of them is held against it `exactly`.
-    """
-    shrinker = Shrinker(runner, finding, baseline)
-    may_be_known = (baseline.entries and not exactly) and (
-        finding.is_generated or (_may_race(finding) and not shrinker.is_steady(finding.counterexample.case))
-    )
-    shrinker.reduce()
-    if may_be_known and shrinker.is_known_failure():
-        return None
-    if finding.origin.shard:
-        shrinker.shrink_with_hypothesis(finding.origin.shard)
-        if may_be_known and shrinker.is_known_failure():
-            return None
-    return shrinker.confirmed()
-
-
-def without_earlier_cases(runner: Runner, findings: Iterable[Finding]) -> Iterator[Finding]:
-    """Those that also show in a new instance, of the smallest one for each tool, mode and answer."""
-    samples: dict[Conditions, Finding] = {}
-    for finding in findings:
-        alike = frozenset(each for each in finding.conditions if each[0] in ("tool", "mode", "answer"))
-        samples.setdefault(alike, finding)
-    for finding in islice(samples.values(), _FRESH_STARTS):
-        runner.start_afresh()
-        if any(
-            each.requirement == finding.requirement
-            for each in runner.play(finding.counterexample.case).violations
-        ):
-            yield finding
-
-
-def _may_race(finding: Finding) -> bool:
-    return ("with", "several calls") in finding.conditions and not finding.hung
 
 
 def _changed(witness: Witness, **changes: Any) -> Witness:

@@ -12,7 +12,7 @@ from aggroot_conformance.engine.deriving import derive
 from aggroot_conformance.engine.result import Counterexample
 from aggroot_conformance.engine.runner import Runner, Support
 from aggroot_conformance.engine.running import CaseResult, Finding, run_cases
-from aggroot_conformance.engine.shrinking import new_failure, without_earlier_cases
+from aggroot_conformance.engine.triage import new_failure, without_earlier_cases
 
 
 class Shrunk(Struct, frozen=True, tag=True):
