@@ -1,5 +1,6 @@
 """What the suite makes of one implementation: a certification, and the generated cases of more seeds."""
 
+from itertools import cycle, islice
 from typing import NamedTuple
 
 import msgspec
@@ -7,7 +8,9 @@ import msgspec
 from aggroot_conformance.cases.model import Scenario
 from aggroot_conformance.engine.gate import report_of
 from tests.mutants.implementation import Edited
-from tests.mutants.runs import certified, failing, first_finding, plan_for, runner_for
+from tests.mutants.lawful_runtimes import MIXES
+from tests.mutants.roster import LAWFUL
+from tests.mutants.runs import cases, certified, failing, first_finding, plan_for, runner_for
 
 
 class Trial(NamedTuple):
@@ -40,10 +43,12 @@ def try_implementation(implementation, seeds):
         generated = _try_generated(implementation, seeds, failing(implementation.gate))
         problems += _misses(implementation, run, seeds)
     else:
-        generated = _try_generated(implementation, seeds[1:], failing(implementation.certified))
-        problems += [f"a false alarm: {f.requirement} in {f.origin.shard.seed}" for f in generated if f]
-    cases = [outcome.counterexample.case for outcome in shown]
-    sizes = [(len(c.calls) if isinstance(c, Scenario) else None, len(msgspec.json.encode(c))) for c in cases]
+        generated = []
+        problems += _false_alarms(implementation, seeds[1:])
+    examples = [outcome.counterexample.case for outcome in shown]
+    sizes = [
+        (len(c.calls) if isinstance(c, Scenario) else None, len(msgspec.json.encode(c))) for c in examples
+    ]
     ids = ([outcome.id for outcome in each] for each in (failed, shown))
     return Trial(implementation, *ids, sizes, list(map(bool, generated)), problems)
 
@@ -52,6 +57,18 @@ def _try_generated(implementation, seeds, wanted):
     plans = (plan_for(implementation.profile, seed=seed, sources=["generated"]) for seed in seeds)
     with runner_for(implementation) as runner:
         return [first_finding(runner, plan, wanted) for plan in plans]
+
+
+def _false_alarms(lawful, seeds):
+    """The mixes have every habit between them, and get every seed. The others take turns with two."""
+    if lawful not in MIXES:
+        seeds = list(dict.fromkeys(islice(cycle(seeds), LAWFUL.index(lawful), LAWFUL.index(lawful) + 2)))
+    is_gated = failing(lawful.certified)
+    with runner_for(lawful) as runner:
+        for seed in seeds:
+            played = map(runner.play, cases(lawful.profile, ["generated"], seed))
+            alarms = (each for one in played for each in one.violations if is_gated(each.requirement))
+            yield from (f"a false alarm on seed {seed}: {each.requirement}" for each in islice(alarms, 1))
 
 
 def _misses(fault, run, seeds):
