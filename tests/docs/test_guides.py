@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.support import suite
+from aggroot_conformance.engine.conditions import CIRCUMSTANCES
+from tests.support import QUICK, REFERENCE, suite
 
 ROOT = Path(__file__).parents[2]
 GUIDE = (ROOT / "docs" / "adapters.md").read_text("utf-8")
@@ -85,3 +86,11 @@ def test_the_actions_first_step_removes_the_last_runs_reports(tmp_path):
         (reports / name).write_text("green")
     subprocess.run(["bash", "-ec", first["run"]], env=os.environ | {"REPORTS": str(reports)}, check=True)
     assert [path.name for path in reports.iterdir()] == ["mine.txt"]
+
+
+def test_the_baseline_entry_of_the_guide_is_played_and_its_words_are_all_explained(tmp_path):
+    (entry,) = blocks(CI, "json")
+    (path := tmp_path / "baseline.json").write_text(f'{{"format": 2, "entries": [{entry}]}}')
+    done = suite("certify", *QUICK, "--only=APPROVAL-2", "--baseline", path, "--", *REFERENCE)
+    assert "the baseline entry APPROVAL-2 is stale" in done.out
+    assert [word for word in (*NAMES, *CIRCUMSTANCES) if f"`{word}`" not in CI] == []

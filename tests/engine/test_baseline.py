@@ -132,6 +132,7 @@ def test_a_run_with_fewer_cases_drops_no_known_failure(written, tmp_path):
     ("content", "cause"),
     [
         (b"", "is not a baseline"),
+        (b'{"format": 1, "requirements": []}', "missing required field `entries`"),
         (b'{"format": 3, "entries": []}', "has format 3"),
         (b'{"format": 1, "entries": [{"requirment": "LOOPS-1"}]}', "$.entries[0]"),
         (b'{"format": 2, "entries": [{"requirement": "LOOPS-1", "when": {"tol": "Read"}}]}', "'tol' is no"),

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from aggroot_conformance.connectors.in_process import InProcessConnector
-from aggroot_conformance.engine.baseline import Baseline
+from aggroot_conformance.engine.baseline import NO_BASELINE, Baseline
 from aggroot_conformance.engine.certification import Certification
 from aggroot_conformance.engine.gate import report_of
 from aggroot_conformance.engine.runner import Runner
@@ -34,7 +34,7 @@ def watched(plan, fault):
 @pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.name)
 def test_no_requirement_reads_pass_in_a_run_that_saw_it_violated(fault):
     whole = plan_for(fault.profile, **FEW)
-    written, violated = watched(replace(whole, rewrites=Baseline()), fault)
+    written, violated = watched(replace(whole, rewrites=NO_BASELINE), fault)
     entries = written.new_baseline.entries
 
     def check(run, seen):

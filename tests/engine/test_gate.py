@@ -5,7 +5,7 @@ from functools import cache
 import pytest
 from msgspec.structs import replace
 
-from aggroot_conformance.engine.baseline import Baseline
+from aggroot_conformance.engine.baseline import NO_BASELINE, Baseline
 from aggroot_conformance.engine.gate import report_of
 from tests.mutants.gate import gate
 from tests.mutants.implementation import Edit, Edited
@@ -46,7 +46,7 @@ IDS_SHARE = fault(
 
 
 def baseline_of(*faults):
-    return gate(replace(PLAN, rewrites=Baseline()), *faults)[0].new_baseline
+    return gate(replace(PLAN, rewrites=NO_BASELINE), *faults)[0].new_baseline
 
 
 def blocking(baseline, *faults, **changes):
@@ -74,7 +74,7 @@ def test_a_yes_that_covers_later_calls_hides_behind_no_known_failure(known, seco
 
 def test_a_leak_between_conversations_hides_no_fault_that_needs_none():
     leaking, only = BY_NAME["a yes outlives its conversation"], frozenset({"APPROVAL-2"})
-    baseline = gate(replace(PLAN, rewrites=Baseline(), chosen=only), leaking)[0].new_baseline
+    baseline = gate(replace(PLAN, rewrites=NO_BASELINE, chosen=only), leaking)[0].new_baseline
     assert blocking(baseline, leaking, chosen=only, seed=2) == set()
     assert blocking(baseline, leaking, BY_NAME["safe_only lets medium risks through"], chosen=only) == only
 
@@ -95,7 +95,7 @@ def test_a_known_failure_says_when_it_happens():
 
 def test_only_sees_a_violation_that_another_requirement_names_too():
     unasked_edit = after_a_yes("call.name == 'Edit'")
-    assert blocking(Baseline(), unasked_edit, chosen=frozenset({"APPROVAL-2"}), scale=1) == {"APPROVAL-2"}
+    assert blocking(NO_BASELINE, unasked_edit, chosen=frozenset({"APPROVAL-2"}), scale=1) == {"APPROVAL-2"}
 
 
 def test_a_crash_in_a_known_case_is_neither_stale_nor_excused():
@@ -139,7 +139,7 @@ def test_what_follows_from_a_known_violation_is_not_new(seed):
 @cache
 def _fixed_baseline(known):
     """From the fixed cases alone, in which no denied call is scripted to fail."""
-    baseline = gate(replace(PLAN, rewrites=Baseline(), sources=["fixtures", "enumerated"]), known)[
+    baseline = gate(replace(PLAN, rewrites=NO_BASELINE, sources=["fixtures", "enumerated"]), known)[
         0
     ].new_baseline
     assert "ERRORS-4" not in {entry.requirement for entry in baseline.entries}

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from aggroot_conformance.engine.baseline import Baseline
+from aggroot_conformance.engine.baseline import NO_BASELINE
 from aggroot_conformance.engine.batches import SOURCES
 from aggroot_conformance.engine.certification import Certification
 from aggroot_conformance.engine.gate import report_of
@@ -107,7 +107,7 @@ def causes(report):
 def try_gate(task, seeds):
     fault, seconds = task
     plan = plan_for(fault.profile, level="strict")
-    run, alone = gate(replace(plan, rewrites=Baseline()), fault)
+    run, alone = gate(replace(plan, rewrites=NO_BASELINE), fault)
     plan = replace(plan, baseline=run.new_baseline)
     is_steady = not any(entry.before or entry.flaky for entry in plan.baseline.entries)
     false_reds = []

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import msgspec
 
-from aggroot_conformance.engine.baseline import Baseline
+from aggroot_conformance.engine.baseline import NO_BASELINE
 from aggroot_conformance.engine.batches import distinct_items
 from aggroot_conformance.engine.certification import Certification
 from aggroot_conformance.engine.plan import Plan
@@ -72,7 +72,7 @@ def cases(profile, sources, seed=1):
 def first_finding(runner, plan, wanted):
     """The first finding of a wanted requirement in the plan's batches, or None."""
     for batch in plan.batches:
-        for result in RunBatch(Support(), Baseline(), batch).perform(runner):
+        for result in RunBatch(Support(), NO_BASELINE, batch).perform(runner):
             for finding in getattr(result, "findings", ()):
                 if wanted(finding.requirement):
                     return finding

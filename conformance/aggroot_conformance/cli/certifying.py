@@ -13,7 +13,7 @@ from aggroot_conformance.cli.outputs import writing
 from aggroot_conformance.cli.progress import shown_progress
 from aggroot_conformance.cli.reading import chosen
 from aggroot_conformance.cli.views import wants_colour, write_views
-from aggroot_conformance.engine.baseline import Baseline
+from aggroot_conformance.engine.baseline import NO_BASELINE, Baseline
 from aggroot_conformance.engine.batches import SOURCES
 from aggroot_conformance.engine.certification import Certification
 from aggroot_conformance.engine.gate import report_of
@@ -29,7 +29,7 @@ def certify(options: Namespace) -> int:
     if not any(includes(options.level, requirement.level) for requirement in requirements):
         options.level = "strict"  # a gate on nothing would always pass
     sources = options.cases or SOURCES
-    known = storage.read(options.baseline, Baseline) if options.baseline else Baseline()
+    known = storage.read(options.baseline, Baseline) if options.baseline else NO_BASELINE
     chosen_ids = frozenset(requirement.id for requirement in requirements)
     plan = Plan(chosen_ids, options.level, options.seed, options.scale, sources, known, _rewritten(options))
     run = _run(plan, options)
@@ -58,7 +58,7 @@ def _rewritten(options: Namespace) -> Baseline | None:
     """If the file cannot be read, we stop rather than lose what it holds."""
     if not (path := options.write_baseline):
         return None
-    return storage.read(path, Baseline) if path.is_file() and path.stat().st_size else Baseline()
+    return storage.read(path, Baseline) if path.is_file() and path.stat().st_size else NO_BASELINE
 
 
 def _write_baseline(run: Certification, path: Path | None) -> None:

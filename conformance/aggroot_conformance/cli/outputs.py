@@ -12,6 +12,9 @@ from pathlib import Path
 from aggroot_conformance.cli.arguments import VIEWS, WrongUse
 from aggroot_conformance.report.storage import is_stream
 
+_BASELINES = {"baseline", "write_baseline"}
+"""The one input that may also be an output."""
+
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
@@ -60,9 +63,6 @@ def _problem(name: str, outputs: dict[str, Path], inputs: dict[str, Path], comma
     if any(_is_same(path, Path(word)) for word in words):
         return f"--{name.replace('_', '-')} would overwrite {path}, which is part of the adapter's command"
     return ""
-
-
-_BASELINES = {"baseline", "write_baseline"}
 
 
 def _is_same(one: Path, other: Path) -> bool:

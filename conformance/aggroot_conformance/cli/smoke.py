@@ -13,7 +13,7 @@ from aggroot_conformance.cli.launching import launching
 from aggroot_conformance.cli.views import wants_colour
 from aggroot_conformance.connectors.schema import schema_problem
 from aggroot_conformance.engine.attribution import fold, in_order
-from aggroot_conformance.engine.baseline import Baseline
+from aggroot_conformance.engine.baseline import NO_BASELINE
 from aggroot_conformance.engine.batches import item_of
 from aggroot_conformance.engine.handshake import PROBES, identify, try_methods
 from aggroot_conformance.engine.runner import SIMPLEST
@@ -42,13 +42,13 @@ _CASES: dict[str, list[Case]] = {
 
 
 def smoke(options: Namespace) -> int:
-    tally, none = Tally(), Baseline()
+    tally = Tally()
     with launching(options, check=schema_problem) as (_, runner):
         implementation = identify(runner)
-        results = list(try_methods(runner, SIMPLEST, none))
+        results = list(try_methods(runner, SIMPLEST, NO_BASELINE))
         methods = runner.support.methods
         items = [item_of(case) for method in SIMPLEST if method in methods for case in _CASES[method]]
-        for result in chain(results, run_cases(runner, [*items, *PROBES], none)):
+        for result in chain(results, run_cases(runner, [*items, *PROBES], NO_BASELINE)):
             tally.add(result)
     failures = {
         name: each

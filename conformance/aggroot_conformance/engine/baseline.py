@@ -78,8 +78,8 @@ class Entry(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
 class Baseline(Struct, frozen=True):
     """Format 2 only adds members, so a file in format 1 is read as it is."""
 
-    format: Literal[1, 2] = 2
-    entries: tuple[Entry, ...] = ()
+    format: Literal[1, 2]
+    entries: tuple[Entry, ...]
 
     def entry_for(self, requirement: str, conditions: Conditions) -> Entry | None:
         return next((e for e in self.entries if e.requirement == requirement and e.covers(conditions)), None)
@@ -101,6 +101,9 @@ class Baseline(Struct, frozen=True):
             is_step = own.level == "strict" and own.area in PROFILES["runtime"]
             related = {each.id for each in select(PROFILES["runtime"] if is_step else [own.area])}
         return any(e.requirement in related and e.is_triggered(requirement, conditions) for e in self.entries)
+
+
+NO_BASELINE = Baseline(2, ())
 
 
 class Observed(NamedTuple):

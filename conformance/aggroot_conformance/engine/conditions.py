@@ -32,14 +32,12 @@ NAMES = ("at", "tool", "risk", "answer", "mode", "policy", "syntax", "got", "fie
 _LONG = 1000
 _MANY = 10
 # fmt: off
-_OF_RUNS = (
+CIRCUMSTANCES = (
     "several calls", "many calls", "repeated call", "repeated id", "unavailable call", "own tool",
     "later reply", "later run", "empty reply", "time passed", "last iteration", "long text",
     "yes", "yes in this reply", "yes to this tool", "yes to this call", "refusal",
     "tool failure", "model failure", "choice retry", "choice skip", "choice abort", "choice unreachable",
     "no tool list", "Markdown agent",
-)
-_OF_TREES = (
     "project file", "global file", "JSON file", "bad file", "link", "duplicate", "unread file", "hidden file",
     "many files", "non-ASCII file name", "project in home", "project is home",
 )
@@ -59,7 +57,7 @@ ROUTES = (*DETAILS, "several calls", "later run")
 
 
 def is_circumstance(word: str) -> bool:
-    return word in _OF_RUNS or word in _OF_TREES or word.startswith(_OPEN_ENDED)
+    return word in CIRCUMSTANCES or word.startswith(_OPEN_ENDED)
 
 
 def values_of(conditions: Conditions, name: str) -> set[str]:

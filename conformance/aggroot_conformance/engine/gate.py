@@ -44,7 +44,7 @@ def _outcomes(run: Certification) -> Iterator[Outcome]:
         example = new.get(name) or known.get(name)
         if name not in (reported if example else run.plan.chosen):
             continue
-        exercised = max(run.tally.exercised[name], bool(example) * 1)
+        exercised = max(run.tally.exercised[name], 1 if example else 0)
         status: Status = "fail" if example else "pass" if exercised else "untested"
         if run.lacks(name) and not example:
             status = "not applicable"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from aggroot_conformance.engine.baseline import Baseline
+from aggroot_conformance.engine.baseline import NO_BASELINE, Baseline
 from aggroot_conformance.engine.batches import SOURCES, SUBJECTS, Batch, Source, batches
 from aggroot_conformance.spec.features import Method
 from aggroot_conformance.spec.requirements import REQUIREMENTS, Level, select
@@ -16,7 +16,7 @@ class Plan(Struct, frozen=True):
     seed: int = 1
     scale: float = 1
     sources: Sequence[Source] = SOURCES
-    baseline: Baseline = Baseline()
+    baseline: Baseline = NO_BASELINE
     rewrites: Baseline | None = None
     """What the file holds that a new baseline is to replace; None if none is to be written."""
 

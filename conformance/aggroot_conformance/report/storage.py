@@ -4,14 +4,14 @@ import os
 import re
 from itertools import starmap
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 
-from aggroot_conformance.engine.baseline import Baseline
-from aggroot_conformance.engine.result import Report
+if TYPE_CHECKING:  # every command imports this module, and few need the rules
+    from aggroot_conformance.engine.baseline import Baseline
 
-T = TypeVar("T", Report, Baseline)
+T = TypeVar("T")
 _NEWEST_FORMATS = {"report": 1, "baseline": 2}
 
 
@@ -52,7 +52,7 @@ def as_json(value: object) -> str:
     return msgspec.json.format(msgspec.json.encode(value), indent=1).decode() + "\n"
 
 
-def as_reviewable_json(baseline: Baseline) -> str:
+def as_reviewable_json(baseline: "Baseline") -> str:
     """One line for each member of an entry, however large its case."""
 
     def line(name: str, value: object) -> str:
