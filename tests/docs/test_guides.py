@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from aggroot_conformance.engine.conditions import CIRCUMSTANCES
+from aggroot_conformance.engine.conditions import CIRCUMSTANCES, NAMES
 from tests.support import QUICK, REFERENCE, suite
 
 ROOT = Path(__file__).parents[2]
