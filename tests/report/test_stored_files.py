@@ -14,7 +14,10 @@ from tests.support import ABORT_IGNORED, REFERENCE, certify, edited, suite
 STORED = Path(__file__).with_name("stored")
 
 
-@pytest.mark.parametrize(("name", "kind"), [("report-1.json", Report), ("baseline-1.json", Baseline)])
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [("report-1.json", Report), ("baseline-1.json", Baseline), ("baseline-2.json", Baseline)],
+)
 def test_nothing_of_a_stored_file_is_lost(name, kind):
     assert json.loads(storage.as_json(storage.read(STORED / name, kind))) == json.loads(
         (STORED / name).read_bytes()

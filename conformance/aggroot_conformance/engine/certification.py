@@ -5,6 +5,7 @@ from typing import cast
 
 from msgspec.structs import replace
 
+from aggroot_conformance.engine.attribution import fold
 from aggroot_conformance.engine.baseline import Baseline, Entry
 from aggroot_conformance.engine.batches import SUBJECTS
 from aggroot_conformance.engine.handshake import PROBES, identify, try_methods
@@ -60,8 +61,7 @@ class Certification:
         if plan.rewrites is not None:
             yield from self._rewrite(old, execute)
         yield from map(self._add, execute(self._rechecks()))
-        unshrunk = (findings for name, findings in self.unknown().items() if name not in self.shrunk)
-        yield from map(self._add, execute([Shrink(self.support, plan.baseline, each) for each in unshrunk]))
+        yield from map(self._add, execute(self._shrinks()))
         self.is_complete = True
 
     def unknown(self) -> dict[str, list[Finding]]:
@@ -103,6 +103,15 @@ class Certification:
                 # What one batch gave up fails the gate, so the later ones need not wait for it again.
                 support = replace(self.support, given_up=self.support.given_up | self.tally.given_up)
                 yield RunBatch(support, self.plan.baseline, batch)
+
+    def _shrinks(self) -> list[Task]:
+        unknown, baseline = self.unknown(), self.plan.baseline
+        folded = fold((name, finding.suspects) for name in unknown for finding in unknown[name])
+        return [
+            Shrink(self.support, baseline, unknown[name], name in folded)
+            for name in unknown
+            if name not in self.shrunk
+        ]
 
     def _rechecks(self) -> Iterator[Task]:
         others = self.plan.baseline.without_leaks

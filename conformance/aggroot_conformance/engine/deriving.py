@@ -44,7 +44,7 @@ def derive(
     while left:
         first = replace(left.pop(0), follows_known=False)
         known = Baseline(2, (*kept.entries, *(entry for entry in entries if not entry.before)))
-        if not (witness := new_failure(runner, first, known, exactly=not kept.entries)):
+        if not (witness := new_failure(runner, first, known, exactly=not kept.entries, in_brief=True)):
             continue
         example, members = witness.counterexample, [witness.conditions, first.conditions]
         is_steady = not (example.flaky or example.before or first.hung)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from aggroot_conformance.cases.model import Case, FileCase
+from aggroot_conformance.cases.model import Case, FileCase, Scenario
 from aggroot_conformance.cases.reducers import shorter, simpler
 from aggroot_conformance.engine.baseline import Baseline, Observed, observe
 from aggroot_conformance.engine.batches import Shard, distinct_items, item_of
@@ -23,6 +23,8 @@ _EXECUTIONS = 250
 _PROPOSALS = 150
 _RESTARTS = 12
 """What each kind of shrinking may spend. Starting an adapter can take seconds."""
+_SHORT = 4
+"""Each so many calls of a scenario cost one more execution, where length is charged."""
 _REPEATS = 5
 """A failure must show this often in a row, or it is called flaky."""
 _RACES = 20
@@ -48,7 +50,10 @@ class _Spent(BaseException):
 class Shrinker:
     """It keeps to violations of the finding's requirement that the baseline does not know."""
 
-    def __init__(self, runner: Runner, finding: Finding, baseline: Baseline) -> None:
+    def __init__(self, runner: Runner, finding: Finding, baseline: Baseline, *, in_brief: bool) -> None:
+        """For a failure that nobody reads first, `in_brief` charges a long case more than a short one."""
+        self._in_brief = in_brief
+        self._spent = 0
         self._runner = runner
         self._finding = finding
         self._baseline = baseline
@@ -70,7 +75,7 @@ class Shrinker:
         reduced, original, proposals = self._best, self._original.counterexample.case, 0
         if not self._tried.get(msgspec.json.encode(original)):
             return
-        self._tried = {}
+        self._tried, self._spent = {}, 0
 
         def test(case: Case) -> None:
             nonlocal proposals
@@ -102,7 +107,7 @@ class Shrinker:
             return True
         alike = ("at", "tool", "answer") if requirement in SAFETY else ()
         deed = {(name, value) for name, value in self._best.conditions if name in alike}
-        for smaller in islice(simpler(case), _EXECUTIONS):
+        for smaller in islice(simpler(case), _EXECUTIONS // self._cost(case)):
             if self._finding.hung or self._runner.connector.starts > self._last_start:
                 break
             if any(
@@ -122,6 +127,9 @@ class Shrinker:
             return _changed(self._best, flaky=True)
         return self._with_earlier_cases(original) or _changed(self._original, flaky=True)
 
+    def _cost(self, case: Case) -> int:
+        return 1 + len(case.calls) // _SHORT if self._in_brief and isinstance(case, Scenario) else 1
+
     def _is_smaller_failure(self, case: Case) -> bool:
         return msgspec.json.encode(case) not in self._tried and self._fails(case)
 
@@ -129,8 +137,9 @@ class Shrinker:
         """Once the budget is spent, cases not yet tried count as passing."""
         key = msgspec.json.encode(case)
         if key not in self._tried:
-            if len(self._tried) > _EXECUTIONS or self._runner.connector.starts > self._last_start:
+            if self._spent > _EXECUTIONS or self._runner.connector.starts > self._last_start:
                 return False
+            self._spent += self._cost(case)
             found = self._try(case)
             self._tried[key] = found is not None
             if found:

@@ -57,10 +57,15 @@ class RunBatch(Task, frozen=True):
 class Shrink(Task, frozen=True):
     findings: Sequence[Finding]
     """Of one requirement, and outside the baseline."""
+    in_brief: bool
 
     def _results(self, runner: Runner) -> Iterator[Result]:
         witness = next(
-            filter(None, (new_failure(runner, each, self.baseline) for each in self.findings)), None
+            filter(
+                None,
+                (new_failure(runner, each, self.baseline, in_brief=self.in_brief) for each in self.findings),
+            ),
+            None,
         )
         yield Shrunk(self.findings[0].requirement, witness.counterexample if witness else None)
 

@@ -13,13 +13,13 @@ _FRESH_STARTS = 40
 
 
 def new_failure(
-    runner: Runner, finding: Finding, baseline: Baseline, *, exactly: bool = False
+    runner: Runner, finding: Finding, baseline: Baseline, *, exactly: bool = False, in_brief: bool = False
 ) -> Witness | None:
     """None if it turns out to be a known failure, in a form that the baseline's run had not met.
 
     That run had the same fixed cases, so a steady failure in one of them is held against it `exactly`.
     """
-    shrinker = Shrinker(runner, finding, baseline)
+    shrinker = Shrinker(runner, finding, baseline, in_brief=in_brief)
     may_be_known = (baseline.entries and not exactly) and (
         finding.is_generated or (finding.may_race and not shrinker.is_steady(finding.counterexample.case))
     )
