@@ -13,6 +13,7 @@ from aggroot_conformance.rules.tolerances import (
 )
 from aggroot_conformance.rules.verdicts import RuleSet
 from aggroot_conformance.spec.agents import Settings
+from aggroot_conformance.trace.approvals import Unapproved, unapproved_in
 from aggroot_conformance.trace.events import ModelAsked, RunStopped
 from aggroot_conformance.trace.model import ConversationTrace
 from aggroot_conformance.trace.turns import Turn, repeats_an_id, turns_of
@@ -28,6 +29,10 @@ class Conversation:
         self.strict = Settings(trace.agent, trace.host)
         self.turns = turns_of(trace.events)
         self.repeats_an_id = repeats_an_id(trace.events)
+
+    @cached_property
+    def unapproved(self) -> list[Unapproved]:
+        return list(unapproved_in(self.turns))
 
     @cached_property
     def judged(self) -> list[Ended]:

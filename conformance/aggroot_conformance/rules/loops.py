@@ -15,8 +15,6 @@ from aggroot_conformance.rules.verdicts import Held, Verdicts, Violated, verdict
 from aggroot_conformance.trace.events import ApprovalAsked, Event, ModelReplied
 from aggroot_conformance.trace.turns import Turn
 
-_SETTINGS = {"loopThreshold", "maxCallHistory", "loopTimeWindowMs"}
-
 
 def _alarm(turn: Turn) -> Event | None:
     question = next((event for event in turn.handling if isinstance(event, ApprovalAsked)), None)
@@ -25,7 +23,7 @@ def _alarm(turn: Turn) -> Event | None:
 
 def _watched(talk: Conversation) -> Iterator[tuple[Turn, ModelReplied]]:
     """The turns with calls, up to the first alarm, while the conditions of LOOPS-1 and LOOPS-2 hold."""
-    for turn in talk.turns if talk.core.mode == "auto" and talk.core.loop.keys() >= _SETTINGS else ():
+    for turn in talk.turns if talk.core.mode == "auto" and talk.core.states_loop_detection else ():
         is_at_limit = may_be_at_limit(turn, talk.core) or turn.stop == "max_iterations"
         if not turn.end or turn.failures or is_at_limit or unavailable_call_may_end_run(turn, talk.core):
             return

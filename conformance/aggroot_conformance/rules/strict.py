@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from aggroot_conformance.rules.algorithm import Algorithm, Exchange, Expected
 from aggroot_conformance.rules.conversation import STRICT, Conversation
 from aggroot_conformance.rules.history import HISTORY_REQUIREMENTS, HistoryCheck
+from aggroot_conformance.rules.tools import out_of_place
 from aggroot_conformance.rules.verdicts import Held, Verdict, Verdicts, Violated
 from aggroot_conformance.spec.requirements import DEFAULTS
 from aggroot_conformance.spec.values import Approval, shown
@@ -50,7 +51,7 @@ def the_run_follows_the_algorithm(talk: Conversation) -> Verdicts:
     unstated = {
         "APPROVAL-8": talk.core.mode is None,
         "ERRORS-12": talk.core.policy is None,
-        "LOOPS-10": not talk.core.loop.keys() >= {"loopThreshold", "maxCallHistory", "loopTimeWindowMs"},
+        "LOOPS-10": not talk.core.states_loop_detection,
     }
     defaults = {each: default for default in unstated if unstated[default] for each in DEFAULTS[default]}
     for each in dict.fromkeys(course.verdicts):
@@ -87,8 +88,7 @@ class _Course:
     def is_refused(self, call: ToolCall) -> bool:
         """The question may come early or late. Without one, the call is expected to execute."""
         self._reached[call.key] += 1
-        answered = (event for event in self._turn.handling if isinstance(event, ApprovalAnswered))
-        answers = [each.answer for each in answered if each.question.key == call.key]
+        answers = self._turn.same[call.key].answers
         return self._reached[call.key] <= len(answers) and answers[self._reached[call.key] - 1] != "yes"
 
     def expect(self, expected: Expected, history: Sequence[str | Exchange]) -> Event:
@@ -145,11 +145,10 @@ class _Course:
 
     def _check_execution(self, execution: ExecutionBegan) -> None:
         """For what is wrong at any moment."""
-        if not (same := self._turn.same.get(key := execution.key)):
-            self._depart(execution, "the current reply has no such call", "TOOLS-9")
-        if execution.name not in self._settings.available:
-            self._depart(execution, "executed, though the tool is not available", "TOOLS-8")
-        started = self._started[key] = min(self._started[key] + 1, same.count)
+        if violation := out_of_place(execution, self._turn, self._settings):
+            self._depart(execution, violation.why, violation.requirement)
+        key = execution.key
+        started = self._started[key] = min(self._started[key] + 1, self._turn.same[key].count)
         if self._settings.needs_approval(execution.name) and started > self._answers[key].count("yes"):
             was_refused = ("APPROVAL-10",) if len(self._answers[key]) >= started else ()
             self._depart(execution, "executed without its own yes", *was_refused, "APPROVAL-7")

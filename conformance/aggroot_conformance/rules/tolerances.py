@@ -20,6 +20,11 @@ class CoreSettings:
         self.policy: str | None = self.loop.get("on_error")
         self.limit: int = self.loop.get("max_iterations", LOOP_DEFAULTS["max_iterations"])
         self.threshold: int = self.loop.get("loopThreshold", LOOP_DEFAULTS["loopThreshold"])
+        self.states_loop_detection = self.loop.keys() >= {
+            "loopThreshold",
+            "maxCallHistory",
+            "loopTimeWindowMs",
+        }
         self.available = host.keys() & agent.get("tools", ())
 
     def needs_approval(self, name: str) -> bool:

@@ -1,13 +1,14 @@
 """Area `tools`, apart from what the strict algorithm judges."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 
 from aggroot_conformance.rules.conversation import ALWAYS, CORE, STRICT, UNTOLERATED, Conversation
 from aggroot_conformance.rules.tolerances import lost_in_any_wording, may_be_at_limit
 from aggroot_conformance.rules.verdicts import Held, Verdicts, Violated, verdict
+from aggroot_conformance.spec.agents import Settings
 from aggroot_conformance.spec.values import MARKER, shown
 from aggroot_conformance.trace.events import ExecutionBegan, ExecutionEnded, ModelAsked
+from aggroot_conformance.trace.turns import Turn
 
 
 @CORE.rule("TOOLS-1")
@@ -45,16 +46,12 @@ def only_what_the_model_asked_for_executes(talk: Conversation) -> Verdicts:
 @UNTOLERATED.rule("TOOLS-4")
 def a_call_that_succeeded_does_not_execute_again(talk: Conversation) -> Verdicts:
     for turn in talk.turns:
-        unfailed: dict[bytes, int] = defaultdict(int)
-        for event in turn.events:
-            if isinstance(event, ExecutionEnded):
-                unfailed[event.execution.key] -= event.failed
-            elif isinstance(event, ExecutionBegan) and (same := turn.same.get(event.key)):
-                unfailed[event.key] += 1
-                if unfailed[event.key] > same.count:
-                    yield Violated("TOOLS-4", event, "executed again after it succeeded")
-                elif same.output is not None:
-                    yield Held("TOOLS-4")
+        for execution, unfailed in turn.unfailed.items():
+            same = turn.same[execution.key]
+            if unfailed > same.count:
+                yield Violated("TOOLS-4", execution, "executed again after it succeeded")
+            elif same.output is not None:
+                yield Held("TOOLS-4")
 
 
 @CORE.rule("TOOLS-5")
@@ -88,11 +85,18 @@ def each_available_tool_is_offered_once(talk: Conversation) -> Verdicts:
 def a_repeated_id_lets_nothing_else_execute(talk: Conversation) -> Verdicts:
     """The strict algorithm is not applied to these conversations."""
     for turn in talk.turns if talk.repeats_an_id else ():
-        for event in (event for event in turn.events if isinstance(event, ExecutionBegan)):
-            if event.key not in turn.same:
-                yield Violated("TOOLS-9", event, "the current reply has no such call")
-            elif event.name not in talk.strict.available:
-                yield Violated("TOOLS-8", event, "executed, though the tool is not available")
+        for event in turn.events:
+            if isinstance(event, ExecutionBegan) and (violation := out_of_place(event, turn, talk.strict)):
+                yield violation
+
+
+def out_of_place(execution: ExecutionBegan, turn: Turn, settings: Settings) -> Violated | None:
+    """What strict forbids at any moment, and whatever the user said."""
+    if execution.key not in turn.same:
+        return Violated("TOOLS-9", execution, "the current reply has no such call")
+    if execution.name not in settings.available:
+        return Violated("TOOLS-8", execution, "executed, though the tool is not available")
+    return None
 
 
 @STRICT.rule("TOOLS-10")

@@ -46,6 +46,8 @@ class Turn:
         for call in self.calls:
             self.same.setdefault(call.key, SameCalls(call)).count += 1
         self.events: list[Event] = []
+        self.unfailed: dict[ExecutionBegan, int] = {}
+        """At each execution of one of the calls, how many like it have begun and not failed."""
         self.end: ModelAsked | RunStopped | None = None
         """What ends the handling of the calls; None if the adapter broke down first."""
         self.handling: list[Event] = []
@@ -83,6 +85,7 @@ class Turn:
             same.answers.append(event.answer)
         elif isinstance(event, ExecutionBegan) and (same := self.same.get(event.key)):
             same.attempts += 1
+            self.unfailed[event] = same.attempts - len(same.failures)
         elif isinstance(event, ExecutionEnded) and (same := self.same.get(event.execution.key)):
             if event.failed:
                 same.failures.append(event.text)
