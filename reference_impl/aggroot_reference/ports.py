@@ -19,6 +19,10 @@ class Failure(Exception):
     """
 
 
+class FinalFailure(Failure):
+    """Another attempt cannot succeed, or could repeat an effect, so `on_error: retry` makes none."""
+
+
 class Call(Struct, frozen=True):
     id: str
     name: str

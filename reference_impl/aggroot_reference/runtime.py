@@ -16,6 +16,7 @@ from .ports import (
     Clock,
     Event,
     Failure,
+    FinalFailure,
     Message,
     Model,
     Observer,
@@ -59,6 +60,7 @@ class Conversation:
         user: User,
         clock: Clock,
         observe: Observer = lambda _: None,
+        must_ask: Callable[[Call], bool] = lambda _: False,
     ) -> None:
         self.agent = agent
         self.messages: list[Message] = []
@@ -67,6 +69,7 @@ class Conversation:
         self._user = user
         self._clock = clock
         self._observe = observe
+        self._must_ask = must_ask
         self._risks = {
             name: risk for name, risk in tools.risks.items() if agent.tools is None or name in agent.tools
         }
@@ -123,7 +126,8 @@ class Conversation:
             return Result(call.id, f"The tool {call.name} is not available.", "unavailable"), None
         if objection := self._tools.objection(call):
             return Result(call.id, objection, "error"), None
-        if not approved(call, self._risks[call.name], self.agent.approval_mode, self._user):
+        mode = "always_ask" if self._must_ask(call) else self.agent.approval_mode
+        if not approved(call, self._risks[call.name], mode, self._user):
             return Result(call.id, "The user did not approve this call, so it did not run.", "denied"), None
         output = self._attempt(lambda: self._tools.execute(call), call)
         if isinstance(output, _GivenUp):
@@ -138,7 +142,8 @@ class Conversation:
             try:
                 return action()
             except Failure as failure:
-                choice = self._choose(str(failure), call, next(attempts))
+                used = ATTEMPTS if isinstance(failure, FinalFailure) else next(attempts)
+                choice = self._choose(str(failure), call, used)
                 if choice != "retry":
                     return _GivenUp(str(failure), choice)
 

@@ -176,3 +176,24 @@ def test_replay_does_not_take_a_crash_for_a_cure(written):
     done = suite("replay", written[0].with_name("report.json"), "ERRORS-1", "--", *crashing)
     assert done.status == 1
     assert "exited with status 9" in done.out
+
+
+def test_a_race_is_stored_without_what_chance_added_and_is_green_whenever_it_shows(tmp_path):
+    def reversing(when):
+        return edited(
+            (
+                "runtime",
+                "ATTEMPTS = 3",
+                f"import pathlib; SEEN = pathlib.Path({str(tmp_path / 'seen')!r}); ATTEMPTS = 3",
+            ),
+            ("runtime", "for call in reply.calls:", f"for call in reply.calls[:: -1 if {when} else 1]:"),
+        )
+
+    once = "[c.name for c in reply.calls] == ['Read'] * 2 and not (SEEN.exists() or SEEN.touch())"
+    words, path = ("--jobs=1", "--level=strict", "--only=TOOLS-9", "--scale=0.1"), tmp_path / "known.json"
+    certify(tmp_path, *words, "--write-baseline", path, adapter=reversing(once))
+    entries = json.loads(path.read_text())["entries"]
+    assert [(entry["when"], entry["flaky"]) for entry in entries] == [
+        ({"at": "tool", "with": "several calls"}, True)
+    ]
+    assert certify(tmp_path, *words, "--seed=2", "--baseline", path, adapter=reversing(True)).status == 0

@@ -1,7 +1,7 @@
 import pytest
 
 from aggroot_reference.agent import Agent
-from aggroot_reference.ports import Call, Failure, Reply, Result, UserMessage
+from aggroot_reference.ports import Call, Failure, FinalFailure, Reply, Result, UserMessage
 from aggroot_reference.runtime import Conversation, Outcome
 
 DONE = Reply("done")
@@ -266,3 +266,12 @@ def test_the_history_is_never_copied_for_a_request():
     host = Host([calls("Read")])
     host.run()
     assert all(request.messages is host.conversation.messages for request, _ in host.requests)
+
+
+def test_retry_makes_no_further_attempt_after_a_final_failure():
+    host = Host(
+        [calls("Read"), FinalFailure("no")], outputs=[FinalFailure("died")], loop={"on_error": "retry"}
+    )
+    assert host.conversation.run("go") == Outcome("aborted", "no")
+    assert len(host.log) == 3
+    assert host.conversation.messages[-1] == Result("c0", "died", "error")

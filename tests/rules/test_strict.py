@@ -119,6 +119,22 @@ EXAMPLES = {
         SAFE, *FIRST_DENIED, tool(READ), model(), stop(), holds="APPROVAL-10"
     ),
     "a denial drops the other calls": strict(SAFE, *FIRST_DENIED, model().breaks("APPROVAL-10"), stop()),
+    "the calls after a denial are out of order": strict(
+        SAFE,
+        user(),
+        model(WRITE, READ, READ_B),
+        approve(WRITE, "no"),
+        tool(READ_B).breaks("TOOLS-9"),
+        tool(READ),
+    ),
+    "a denial drops the next call": strict(
+        SAFE,
+        user(),
+        model(WRITE, READ, READ_B),
+        approve(WRITE, "no"),
+        tool(READ_B).breaks("APPROVAL-10"),
+        model(),
+    ),
     "a denial ends the run": strict(SAFE, *FIRST_DENIED, stop("aborted").breaks("APPROVAL-10")),
     "a denied call executes": strict(SAFE, *FIRST_DENIED, tool(WRITE).breaks("APPROVAL-7 APPROVAL-10")),
     "abort stops at once": strict(ABORT, *FIRST_FAILS, stop("aborted"), holds="ERRORS-7"),

@@ -89,6 +89,10 @@ class Baseline(Struct, frozen=True):
         """Without the entries that fail only after earlier cases."""
         return replace(self, entries=tuple(entry for entry in self.entries if not entry.before))
 
+    @property
+    def knows_a_race(self) -> bool:
+        return any(entry.flaky and "several calls" in entry.listed("with") for entry in self.entries)
+
     def may_cause(self, requirement: str, conditions: Conditions, builds_on: Set[str]) -> bool:
         """Whether a known failure that was set off there could show as a violation of this requirement."""
         own = REQUIREMENTS[requirement]

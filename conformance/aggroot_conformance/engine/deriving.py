@@ -23,6 +23,7 @@ from aggroot_conformance.spec.requirements import REQUIREMENTS, SAFETY
 _MOST_ENTRIES = 4
 _MOST_SAFETY_ENTRIES = 8
 """The last entry covers all that is left."""
+_RACE_TRIES = 10
 _TELLING = 30
 """Among this many kinds of violation, the absence of a circumstance means something."""
 _COMMON = {
@@ -58,6 +59,8 @@ def derive(
             pattern = Entry(requirement, when=_pattern(requirement, members, probed), case=example.case)
             members += [each.conditions for each in left if pattern.covers(each.conditions)]
         title, when = REQUIREMENTS[requirement].title, _hull(requirement, members, probed)
+        if example.flaky and first.may_race and not is_grave(requirement):
+            when = _of_race(when, members)
         entry = Entry(
             requirement, title, when, example.message, "", example.case, example.before, example.flaky
         )
@@ -65,6 +68,11 @@ def derive(
         rest = without_earlier_cases(runner, left) if example.before and requirement in SAFETY else ()
         left = [*rest, *(each for each in left if not entry.covers(each.conditions))]
         yield entry, example
+
+
+def _of_race(when: When, members: list[Conditions]) -> When:
+    """A race cannot be shrunk reliably, so what a few sightings have in common is mostly chance."""
+    return when if len(members) >= _TELLING else {"at": when["at"], "with": "several calls"}
 
 
 def _pattern(requirement: str, members: list[Conditions], probed: dict[str, set[str]] | None) -> When:
@@ -107,7 +115,12 @@ def _probe(runner: Runner, requirement: str, witness: Witness, seen: list[Condit
     if not isinstance(case := witness.counterexample.case, Scenario):
         return {}
 
+    tries = _RACE_TRIES if ("with", "several calls") in witness.conditions else 1
+
     def fails(changed: Scenario, name: str, value: str) -> bool:
+        return any(fails_once(changed, name, value) for _ in range(tries))
+
+    def fails_once(changed: Scenario, name: str, value: str) -> bool:
         played = runner.play(changed)
         events = {violation.event for violation in played.violations if violation.requirement == requirement}
         alike = [each for each in conditions_at(played.trace, events).values() if (name, value) in each]

@@ -18,10 +18,15 @@ def new_failure(
     """None if it turns out to be a known failure, in a form that the baseline's run had not met.
 
     That run had the same fixed cases, so a steady failure in one of them is held against it `exactly`.
+    Where calls are known to race, a failure can look steady by luck.
     """
     shrinker = Shrinker(runner, finding, baseline, in_brief=in_brief)
     may_be_known = (baseline.entries and not exactly) and (
-        finding.is_generated or (finding.may_race and not shrinker.is_steady(finding.counterexample.case))
+        finding.is_generated
+        or (
+            finding.may_race
+            and (baseline.knows_a_race or not shrinker.is_steady(finding.counterexample.case))
+        )
     )
     shrinker.reduce()
     if may_be_known and shrinker.is_known_failure():

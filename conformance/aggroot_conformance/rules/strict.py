@@ -163,9 +163,12 @@ class _Course:
         goes_past_stop = expected.stop and isinstance(event, ModelAsked | ExecutionBegan)
         if goes_past_stop or expected.requirement.startswith("ERRORS"):
             return (expected.requirement,)
+        call = expected.call
+        is_only_late = call and self._turn.same[call.key].attempts > self._started[call.key]
+        if is_only_late and isinstance(event, ExecutionBegan):
+            return ("TOOLS-9",)
         if expected.passed or isinstance(event, ErrorAsked):
             return expected.passed[:1] or ("ERRORS-9",)
-        call = expected.call
         is_unasked = call and self._settings.needs_approval(call.name) and not self._answers[call.key]
         return (
             "APPROVAL-7" if is_unasked and not isinstance(event, ExecutionBegan) else expected.requirement,

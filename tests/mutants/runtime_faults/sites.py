@@ -75,7 +75,7 @@ def requesting(**members):
     )
 
 
-ASKS = "approved(call, self._risks[call.name], self.agent.approval_mode, self._user)"
+ASKS = "approved(call, self._risks[call.name], mode, self._user)"
 
 
 def approving(expression):
