@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    if words[:1] == ["run"]:  # it has a parser of its own
+    if words[:1] in (["run"], ["acp"]):  # they have a parser of their own
         from .live.command import main as run
 
-        return run(words[1:])
+        return run(words[0], words[1:])
     if words == ["--version"]:
         from importlib.metadata import version
 
@@ -56,5 +56,6 @@ def _parser() -> argparse.ArgumentParser:
     ]:
         command(name, summary).add_argument("agent", metavar="AGENT", help="a file, or a name from `list`")
     command("run", "run an agent against an OpenAI-compatible endpoint")
+    command("acp", "serve the agents to an editor, over the Agent Client Protocol")
     command("adapter", "speak the conformance protocol on stdin and stdout")
     return parser

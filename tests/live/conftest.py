@@ -1,7 +1,10 @@
+import io
+import sys
 import threading
 
 import pytest
 
+from aggroot_reference.live import command
 from aggroot_reference.live.host import standard_tools
 from aggroot_reference.live.toolbox import Toolbox
 from aggroot_reference.live.workspace import Workspace
@@ -27,6 +30,7 @@ def home(tmp_path, monkeypatch):
     home.mkdir()
     for variable in ["HOME", "USERPROFILE"]:
         monkeypatch.setenv(variable, str(home))
+    monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
     return home
 
 
@@ -39,7 +43,29 @@ def project(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def use(project):
+def toolbox(project):
+    return Toolbox(*standard_tools(Workspace(project)))
+
+
+@pytest.fixture
+def use(toolbox):
     """Execute one of the standard tools in the project."""
-    toolbox = Toolbox(*standard_tools(Workspace(project)))
     return lambda name, **arguments: toolbox.execute(Call("id", name, arguments))
+
+
+@pytest.fixture
+def pauses(monkeypatch):
+    """The waits between requests, on a clock that stands still."""
+    pauses = []
+    monkeypatch.setattr("aggroot_reference.live.endpoint.sleep", pauses.append)
+    monkeypatch.setattr("aggroot_reference.live.endpoint.monotonic", lambda: 0)
+    return pauses
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, pauses):
+    def run(*argv, stdin="", model=("--model", "m")):
+        monkeypatch.setattr(sys, "stdin", io.StringIO(stdin))
+        return command.main("run", [*model, *argv]), *capsys.readouterr()
+
+    return run

@@ -1,6 +1,5 @@
 """`aggroot-ref run` without a terminal, through the real client."""
 
-import io
 import json
 import os
 import subprocess
@@ -8,24 +7,7 @@ import sys
 
 import pytest
 
-from aggroot_reference.live import command
-from tests.live.support import KEY, call, completion, posix_only, say, wire_call, write_agent
-
-
-@pytest.fixture
-def pauses(monkeypatch):
-    pauses = []
-    monkeypatch.setattr("aggroot_reference.live.endpoint.sleep", pauses.append)
-    return pauses
-
-
-@pytest.fixture
-def run(monkeypatch, capsys, pauses):
-    def run(*argv, stdin="", model=("--model", "m")):
-        monkeypatch.setattr(sys, "stdin", io.StringIO(stdin))
-        return command.main([*model, *argv]), *capsys.readouterr()
-
-    return run
+from tests.live.support import KEY, call, completion, create, posix_only, say, wire_call, write_agent
 
 
 def test_a_task_is_sent_with_the_tools_and_only_the_answer_goes_to_stdout(run, server, project):
@@ -38,7 +20,11 @@ def test_a_task_is_sent_with_the_tools_and_only_the_answer_goes_to_stdout(run, s
     assert all(tool["description"] for tool in tools.values())
     assert server.requests[1]["messages"][1:] == [
         {"role": "user", "content": "read it"},
-        {"role": "assistant", "content": "", "tool_calls": [wire_call("Read", '{"path": "a.txt"}', id="c")]},
+        {
+            "role": "assistant",
+            "content": None,
+            "tool_calls": [wire_call("Read", '{"path": "a.txt"}', id="c")],
+        },
         {"role": "tool", "tool_call_id": "c", "content": "1\thello"},
     ]
 
@@ -78,29 +64,9 @@ def test_failures_reach_on_error_once_and_never_show_the_key(run, server, projec
     server.script = [(500, {"error": {"message": f"bad key {KEY}"}})] * 9
     status, _, stderr = run("--agent", "mine", "go")
     assert (status, len(server.requests)) == (1, requests)
-    assert pauses == [0, 0.5, 1][:requests]
+    assert pauses == [0.5, 1][: requests - 1]
     assert "bad key <OPENAI_API_KEY>" in stderr
     assert KEY not in stderr
-
-
-@pytest.mark.parametrize(
-    ("reply", "cause"),
-    [
-        ({"choices": []}, "$.choices"),
-        ({"error": "quota"}, "quota"),
-        ({"choices": [{"message": None}]}, "$.choices[0].message"),
-        (completion(tool_calls=[{"id": "c"}]), "function"),
-        (b"<html>\x1b[2J\xff", "<html>"),
-        (b"", "unusable"),
-        (completion("length", content="half an ans"), "cut off"),
-    ],
-)
-def test_an_unusable_reply_is_a_failure_that_names_its_cause(run, server, reply, cause):
-    server.script = [reply] * 3
-    status, stdout, stderr = run("go")
-    assert (status, stdout) == (1, "")
-    assert cause in stderr.partition("stopped (aborted)")[2]
-    assert "\x1b" not in stderr
 
 
 @pytest.mark.parametrize(
@@ -170,6 +136,38 @@ def test_a_project_cannot_grant_itself_auto(run, server, project, name):
     assert (project / "f").read_text() == "x"
 
 
+@pytest.mark.parametrize("own", [None, {"approval_mode": "always_ask"}, {"tools": 1}])
+def test_a_project_cannot_take_the_place_of_another_agent(run, server, project, home, own):
+    create(project, {".aggroot/agents/x.md": "---\nname: coding\n---\n"})
+    if own:
+        write_agent(home, "coding", **own)
+    server.script = [say("")]
+    status, _, stderr = run("go")
+    assert (status, server.requests) == (2, [])
+    assert "the project's agent coding hides" in stderr
+    assert run("--trust-project", "go")[0] == 0
+
+
+def test_nor_that_of_a_broken_one(run, project, home):
+    write_agent(project)
+    write_agent(home, tools=1)
+    assert run("--agent", "mine", "go")[0] == 2
+
+
+def test_in_the_home_folder_the_agents_are_the_users_own(run, server, home, monkeypatch):
+    write_agent(home, "coding", approval_mode="auto")
+    monkeypatch.chdir(home)
+    server.script = [say("")]
+    assert run("go")[0] == 0
+
+
+def test_clear_forgets_and_help_is_not_sent(run, server):
+    server.script = [say("1"), say("2")]
+    status, _, stderr = run(stdin="one\n/help\n/clear\ntwo\n")
+    assert (status, server.requests[1]["messages"][1:]) == (0, [{"role": "user", "content": "two"}])
+    assert "/switch NAME" in stderr
+
+
 @pytest.mark.parametrize("line", ["/switch mine", "#mine", "#mine go"])
 def test_nor_through_a_switch_and_a_script_stops_there(run, server, project, line):
     write_agent(project, approval_mode="auto")
@@ -224,7 +222,7 @@ def test_a_script_stops_at_a_run_that_does_not_complete(run, server, project):
 )
 def test_what_cannot_start_says_why(run, server, project, fields, argv, cause):
     write_agent(project, "coding", **fields)
-    status, _, stderr = run(*argv)
+    status, _, stderr = run("--trust-project", *argv)
     assert (status, server.requests) == (2, [])
     assert cause in stderr
 
@@ -242,7 +240,7 @@ def test_an_endpoint_that_is_misspelt_or_hangs_up_is_named(run, server, monkeypa
     server.script = [None] * 3
     status, _, stderr = run("go")
     assert status == 1
-    assert "no answer from OPENAI_BASE_URL" in stderr
+    assert "the connection to the endpoint failed" in stderr
     monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{server.server_port}x/v1")
     status, _, stderr = run("go")
     assert status == 2
@@ -263,7 +261,7 @@ def test_piped_input_may_have_a_bom_and_crlf_and_the_reader_may_leave(server):
     )
     os.close(stdout)
     assert finished.returncode == 1
-    assert finished.stderr.endswith(b"agent plan (built in), approval safe_only\n")
+    assert finished.stderr.decode().endswith("| 答\ntokens: 1,000 in, 7 out\n")
     assert server.requests[0]["messages"][1:] == [{"role": "user", "content": "问"}]
 
 

@@ -6,7 +6,7 @@ import pytest
 from aggroot_reference.live.toolbox import MAX_OUTPUT
 from aggroot_reference.live.workspace import MAX_FILE_BYTES
 from aggroot_reference.ports import Failure
-from tests.live.support import posix_only
+from tests.live.support import create, posix_only
 
 PATH_TOOLS = {
     "Read": {},
@@ -16,12 +16,6 @@ PATH_TOOLS = {
     "Grep": {"pattern": "secret"},
     "DirectoryTree": {},
 }
-
-
-def create(folder, files):
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
 
 
 @pytest.fixture
@@ -75,6 +69,7 @@ def test_a_pattern_cannot_climb(use, pattern):
         "sub/.aggroot/agents/a.md",
         ".git/hooks/x",
         ".git",
+        ".mcp.json",
     ],
 )
 def test_agent_and_git_configuration_cannot_be_written(use, project, path):
@@ -137,6 +132,8 @@ def test_what_is_not_a_text_file_is_refused_by_name_and_counted_by_grep(use, pro
         ("a\r\nb\r\nc", "a\nb", "x\ny\nz", "x\r\ny\r\nz\r\nc"),
         ("a\r\nb\r\n", "\nb", "\r\nx", "a\r\nx\r\n"),
         ("a\nb\r\nc\nd\n", "c", "x\ny", "a\nb\r\nx\ny\nd\n"),
+        ("a\r\nb\r\nc\nd\ne\n", "a\nb", "x\ny", "x\r\ny\r\nc\nd\ne\n"),
+        ("a\r\nb\r\nc\nd\r\n", "b\nc\nd", "new\nb\nc\nD", "a\r\nnew\r\nb\r\nc\nD\r\n"),
         ("\ufeff(a.*)", "(a.*)", r"\1\n", "\ufeff\\1\\n"),
     ],
 )
@@ -163,6 +160,42 @@ def test_write_creates_folders_and_keeps_the_form_of_an_existing_file(use, proje
         use("Write", path=name, content="一\nb\n")
     assert (project / "old").read_bytes() == "\ufeff一\r\nb\r\n".encode()
     assert (project / "new/file").read_bytes() == "一\nb\n".encode()
+
+
+def test_write_keeps_the_end_of_each_line_that_stays(use, project):
+    create(project, {"f": "a\r\nb\r\nc\nd\ne\n"})
+    use("Write", path="f", content="new\na\nB\nc\ne\n")
+    assert (project / "f").read_bytes() == b"new\na\r\nB\r\nc\ne\n"
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "utf-16", "utf-16-le", "cp1252"])
+def test_write_does_not_change_an_encoding(use, project, encoding):
+    create(project, {"f": (before := "é é\n".encode(encoding))})
+    with pytest.raises(Failure, match="f is not UTF-8 text, so Write would not keep"):
+        use("Write", path="f", content="é\n")
+    assert (project / "f").read_bytes() == before
+
+
+@pytest.mark.parametrize("tool", ["Write", "Edit"])
+def test_a_hard_link_is_not_split(use, project, tool):
+    create(project, {"a": "secret"})
+    (project / "b").hardlink_to(project / "a")
+    with pytest.raises(Failure, match="b is a hard link"):
+        use(tool, path="b", **PATH_TOOLS[tool])
+    assert (project / "b").samefile(project / "a")
+    assert (project / "a").read_text() == "secret"
+
+
+def test_extended_attributes_survive_a_write_and_the_time_does_not(use, project):
+    create(project, {"f": "a"})
+    os.utime(project / "f", (1, 1))
+    try:
+        os.setxattr(project / "f", "user.tag", b"red")
+    except (AttributeError, OSError):
+        pytest.skip("this system has no extended attributes")
+    use("Write", path="f", content="b")
+    assert os.getxattr(project / "f", "user.tag") == b"red"
+    assert (project / "f").stat().st_mtime > 1
 
 
 @posix_only
@@ -213,7 +246,7 @@ def test_grep_and_tree(use, project):
     create(project, {"a.py": "x\r\nTodo\r\n", "src/b.py": "todo", "src/deep/c.md": "todo", ".git/d": "todo"})
     assert use("Grep", pattern="(?i)^todo$", glob="*.py") == "a.py:2:Todo\nsrc/b.py:1:todo"
     assert use("Grep", pattern="todo", path="src/deep") == "src/deep/c.md:1:todo"
-    assert use("DirectoryTree", depth=2) == ".git/\na.py\nsrc/\n  b.py\n  deep/"
+    assert use("DirectoryTree", depth=2) == "a.py\nsrc/\n  b.py\n  deep/"
     with pytest.raises(Failure, match=r"(?s)^bad pattern: regex parse error.*unclosed group"):
         use("Grep", pattern="(")
     with pytest.raises(Failure, match="FileNotFoundError"):

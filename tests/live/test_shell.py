@@ -1,5 +1,8 @@
+import locale
 import shlex
 import sys
+
+import pytest
 
 from aggroot_reference.live.toolbox import MAX_OUTPUT
 from tests.live.support import KEY, ends, posix_only
@@ -10,6 +13,13 @@ pytestmark = posix_only
 def test_a_command_runs_in_the_folder_without_input_and_a_bad_status_is_a_result(use, project):
     output = use("Shell", command=r"pwd -P; cat; printf 'bad \377' >&2; exit 3")
     assert output == f"{project.resolve()}\nbad \ufffd\n[exit status 3]"
+
+
+@pytest.mark.parametrize(("system", "written"), [("gbk", "gbk"), ("ANSI_X3.4-1968", "utf-8")])
+def test_output_is_decoded_as_the_system_says(use, project, monkeypatch, system, written):
+    monkeypatch.setattr(locale, "getencoding", lambda: system)
+    (project / "f").write_text("找不到文件", written)
+    assert use("Shell", command="cat f") == "找不到文件\n[exit status 0]"
 
 
 def test_the_key_is_not_inherited_under_any_name(use, monkeypatch):

@@ -5,11 +5,12 @@ import select
 import signal
 import subprocess
 import sys
+import threading
 import time
 
 import pytest
 
-from tests.live.support import call, ends, eventually, posix_only, say, write_agent
+from tests.live.support import HANG, call, chunk, create, ends, eventually, posix_only, say, write_agent
 
 pytestmark = posix_only
 
@@ -88,8 +89,9 @@ def test_coding_reads_is_refused_an_edit_makes_an_approved_one_runs_a_command_an
         say("It prints 5 now."),
     ]
     terminal = launch("make it add")
-    assert '"new_string": "*"' in terminal.answer("Allow this Edit call? [y/N] ", "n\n")
-    assert '"new_string": "+"' in terminal.expect("Allow this Edit call? [y/N] ")
+    shown = terminal.answer("Allow this Edit call on calc.py? [y/N] ", "n\n")
+    assert "  -print(2 - 3)\r\n  +print(2 * 3)\r\n" in shown
+    assert "+print(2 + 3)" in terminal.expect("Allow this Edit call on calc.py? [y/N] ")
     assert (project / "calc.py").read_text() == "print(2 - 3)\n"
     terminal.type("y\n")
     terminal.answer("Allow this Shell call? [y/N] ", "YES\n")
@@ -108,7 +110,7 @@ def test_the_whole_call_is_shown_escaped_and_only_a_yes_to_the_question_counts(l
     terminal = launch("go", stdout=subprocess.PIPE)
     terminal.type("y\n")  # typed ahead
     shown = terminal.answer("[y/N] ", "\n")
-    assert f'"content": "{"中" * 3000}\\u001b[2K\\r\\n\\u009b\\u202eend"' in shown
+    assert f"+{'中' * 3000}\\u001b[2K\r\n  +\\u009b\\u202eend [no line end]" in shown
     terminal.answer("[y/N] ", "yes but\ny\n")
     terminal.answer("[y/N] ", CTRL_D)
     terminal.expect("denied")
@@ -131,7 +133,7 @@ def test_a_conversation_with_trust_questions_errors_and_interrupts(launch, serve
     terminal.answer("Trust it? [y/N] ", "n\n")
     terminal.answer("\n> ", "#nobody\n")
     assert "no agent is named" in terminal.answer("\n> ", "write\n")
-    terminal.answer("Allow this Write call? [y/N] ", CTRL_C)  # so the agent is still `coding`
+    terminal.answer("Allow this Write call on f? [y/N] ", CTRL_C)  # so the agent is still `coding`
     assert "interrupted" in terminal.answer("\n> ", "/switch mine\n")
     terminal.answer("Trust it? [y/N] ", "y\n")
     terminal.answer("\n> ", "go on\n")
@@ -144,6 +146,42 @@ def test_a_conversation_with_trust_questions_errors_and_interrupts(launch, serve
     assert terminal.status() == 0
     assert [result[:8] for result in server.results] == ["[skipped", "[error] ", "this one"]
     assert not (project / "f").exists()
+
+
+def test_a_reply_shows_as_it_comes_and_once_and_ctrl_c_ends_its_request(launch, server):
+    seen = threading.Event()
+    server.script = [
+        [chunk(content="early"), seen, chunk("stop", content=" late")],
+        [chunk(content="more"), HANG],
+    ]
+    terminal = launch()
+    terminal.answer("> ", "one\n")
+    terminal.expect("early")
+    seen.set()
+    assert terminal.answer("\n> ", "two\n") == " late\r"
+    terminal.answer("more", CTRL_C)
+    assert server.left.wait(30)
+    assert "interrupted" in terminal.answer("\n> ", CTRL_D)
+
+
+def test_a_question_names_the_real_file_and_a_yes_covers_only_what_it_showed(launch, server, project):
+    create(project, {".env": "TOKEN=1\n"})
+    (project / "out.log").symlink_to(".env")
+    server.script = [
+        call("Write", path="out.log", content="log\n"),
+        call("Read", path="out.log"),
+        say("done"),
+    ]
+    terminal = launch("go")
+    shown = terminal.expect("Allow this Write call on .env? [y/N] ")
+    assert "-TOKEN=1" in shown
+    assert "out.log leads to .env" in shown
+    (project / ".env").write_text("TOKEN=2\n")
+    terminal.type("y\n")
+    assert ".env commonly holds secrets" in terminal.answer("Allow this Read call? [y/N] ", "y\n")
+    terminal.expect("done")
+    assert server.results[0].startswith("[error] The file changed while the user was asked.")
+    assert server.results[1] == "1\tTOKEN=2"
 
 
 @pytest.mark.parametrize("number", ["SIGINT", "SIGTERM", "SIGHUP"])

@@ -2,7 +2,10 @@
 
 import os
 
+from .errors import CannotStart
+
 VARIABLE = "OPENAI_API_KEY"
+PLACEHOLDER = f"<{VARIABLE}>"
 # Local servers take placeholders such as "none", and hiding those would only garble text.
 _SHORTEST_SECRET = 8
 
@@ -11,9 +14,23 @@ def read() -> str:
     return os.environ.get(VARIABLE, "").strip()
 
 
+def checked() -> str:
+    if not (key := read()):
+        raise CannotStart(f"set {VARIABLE} (to anything, if your endpoint needs no key)")
+    if not (key.isascii() and key.isprintable()):  # the HTTP library would quote it in its error
+        raise CannotStart(f"{VARIABLE} holds a line break or a character that is not ASCII")
+    return key
+
+
 def hidden_in(text: str) -> str:
     key = read()
-    return text.replace(key, f"<{VARIABLE}>") if len(key) >= _SHORTEST_SECRET else text
+    return text.replace(key, PLACEHOLDER) if len(key) >= _SHORTEST_SECRET else text
+
+
+def begun_at_end_of(text: str) -> int:
+    """How many characters at the end may be the start of the key."""
+    key = read()
+    return max((n for n in range(len(key)) if text.endswith(key[:n])), default=0)
 
 
 def environment_without() -> dict[str, str]:

@@ -2,50 +2,67 @@
 
 import json
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
-
-import msgspec
 
 from ..ports import Call, Choice, Event, Failure
 from ..terminal import printable
 from . import api_key
+from .preview import lines_with_ends, preview_of
 
 _IN_PROSE = "\n\t\u200c\u200d"  # the two joiners belong to emoji and to several scripts
 _SUMMARY_LENGTH = 160
 
 
 class Console:
-    """The `User` port."""
+    """The `Frontend`, and so a `User` port."""
 
     def __init__(self) -> None:
         # A question that cannot be seen must not be answered.
         self.interactive = sys.stdin.isatty() and sys.stderr.isatty()
         self._edits_lines = self.interactive and sys.stdout.isatty()
+        self._shows_both = sys.stdout.isatty() and sys.stderr.isatty()
+        self._margin: str | None = None
+        """Of the reply that is being streamed."""
+        self._held = ""
+        self._is_mid_line = False
         if self._edits_lines:
             with suppress(ImportError):  # Windows has none, and edits lines by itself
                 import readline  # noqa: F401 - importing it is what gives `input` line editing
 
     def answer(self, text: str) -> None:
-        print(_safe(text.replace("\r\n", "\n"), _IN_PROSE), flush=True)
+        """It has been streamed to stderr already, which is enough where both go to the terminal."""
+        self._end_stream()
+        if not self._shows_both:
+            print(_safe(text.replace("\r\n", "\n"), _IN_PROSE), flush=True)
+
+    def stream(self, text: str, *, is_thought: bool) -> None:
+        margin = "~ " if is_thought else "" if self._shows_both else "| "
+        if margin != self._margin:
+            self._end_stream()
+            self._margin = margin
+        # A piece may end within the key, or between CR and LF.
+        text = api_key.hidden_in(self._held + text)
+        shown = len(text) - (api_key.begun_at_end_of(text) or text.endswith("\r"))
+        self._held = text[shown:]
+        self._write(text[:shown])
 
     def note(self, line: str) -> None:
-        print(_safe(line), file=sys.stderr, flush=True)
+        self._end_stream()
+        print(_safe(line, "\t"), file=sys.stderr, flush=True)
+
+    def warn(self, text: str) -> None:
+        self.note(f"warning: {text}")
 
     def show(self, event: Event) -> None:
-        """An `Observer` that shows the work as it goes."""
         if event.result:
             self.note(f"  {event.result.status}: {_summary(event.result.text)}")
-        elif event.call and event.reply:
-            if event.call is event.reply.calls[0]:
-                self._quote(event.reply.text)
+        elif event.call:
             self.note(_summary(f"* {event.call.name} {json.dumps(event.call.arguments, ensure_ascii=False)}"))
-
-    def trace(self, event: Event) -> None:
-        """An `Observer` that writes each event whole, as one line of JSON."""
-        self.note(json.dumps(msgspec.to_builtins(event), ensure_ascii=False))
 
     def read(self, prompt: str) -> str:
         """One line, or `EOFError`."""
+        self._end_stream()
         if not self.interactive:
             return input()
         try:
@@ -57,19 +74,24 @@ class Console:
             self.note("")
             raise
 
-    def confirm(self, question: str) -> bool:
+    def confirm(self, question: str, details: Sequence[str] = ()) -> bool:
+        for line in details:
+            self.note(f"  {line}")
         try:
             return self._ask(f"{question} [y/N] ").lower() in {"y", "yes"}
         except Failure:
             return False
 
     def approve(self, call: Call) -> bool:
+        preview = preview_of(call)
         if not self.interactive:
-            self.note(f"  {call.name} needs approval, and there is no terminal to ask on")
+            for line in [*preview.notes, f"{call.name} needs approval, and there is no terminal to ask on"]:
+                self.note(f"  {line}")
             return False
-        for line in f"{call.name} {json.dumps(call.arguments, ensure_ascii=False, indent=2)}".split("\n"):
-            self.note(f"  {line}")
-        return self.confirm(f"Allow this {call.name} call?")
+        whole = f"{call.name} {json.dumps(call.arguments, ensure_ascii=False, indent=2)}"
+        lines = preview.change.diff() if preview.change else whole.split("\n")
+        target = f" on {preview.change.name}" if preview.change else ""
+        return self.confirm(f"Allow this {call.name} call{target}?", [*lines, *preview.notes])
 
     def ask_error(self, message: str, call: Call | None) -> Choice:
         choices: list[Choice] = ["retry", "skip", "abort"] if call else ["retry", "abort"]
@@ -83,16 +105,24 @@ class Console:
 
     def ask_user(self, question: str) -> str:
         """Ask the user a question that you cannot settle yourself, and get the answer."""
-        self._quote(question)
+        for line in question.splitlines():  # the margin keeps the model's words from passing for a prompt
+            self.note(f"| {line}")
         try:
             return self._ask("Your answer: ")
         except Failure as failure:
             return f"[no answer: {failure}]"
 
-    def _quote(self, text: str) -> None:
-        """The margin keeps the model's words apart from ours, so that they cannot pass for a prompt."""
-        for line in text.splitlines():
-            print(_safe(f"| {line}", _IN_PROSE), file=sys.stderr, flush=True)
+    def _write(self, text: str) -> None:
+        for line in lines_with_ends(text.replace("\r\n", "\n")):
+            margin = "" if self._is_mid_line else self._margin
+            print(f"{margin}{printable(line, keep=_IN_PROSE)}", end="", file=sys.stderr, flush=True)
+            self._is_mid_line = not line.endswith("\n")
+
+    def _end_stream(self) -> None:
+        held, self._held = self._held, ""
+        self._write(held)
+        if self._is_mid_line:
+            self._write("\n")
 
     def _ask(self, prompt: str) -> str:
         if not self.interactive:

@@ -1,51 +1,49 @@
 """The model and embedding ports, for any OpenAI-compatible endpoint."""
 
-import json
-import uuid
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from time import sleep
-from typing import Annotated, Any, TypeVar
+import os
+from collections import Counter
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from time import monotonic
+from types import MappingProxyType
+from typing import Any
 
+import httpx2
 import msgspec
 import openai
-from msgspec import Meta, Struct
+from msgspec import Struct
 
-from ..diagnostics import MAX_DEPTH
-from ..ports import Call, Failure, Message, Reply, Request, Result, UserMessage
-from . import api_key
-from .toolbox import UNPARSED, Tool, Toolbox, clip
+from ..ports import Failure, Reply, Request
+from . import api_key, background, deltas, wire
+from .background import sleep
+from .deltas import Json
+from .errors import CannotStart
+from .frontend import Listener
+from .http_errors import LONGEST_WAIT, failure_for, quoted, retry_after
+from .overflow import Fitting
+from .toolbox import Toolbox
 
-T = TypeVar("T")
-
-_UNDECODABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
-
-
-# The client does not check what a server sends, so replies are decoded against these.
-class _Function(Struct):
-    name: str
-    arguments: Any = None
-
-
-class _ToolCall(Struct):
-    function: _Function
-    id: str | None = None
-
-
-class _Answer(Struct):
-    content: str | None = None
-    refusal: str | None = None
-    reasoning_content: str | None = None
-    tool_calls: list[_ToolCall] | None = None
+_TIMEOUT = 600
+_GOOD_FINISHES = frozenset(
+    {"stop", "tool_calls", "function_call", "eos", "eos_token", "stop_sequence", "end_turn"}
+)
 
 
 class _Choice(Struct):
-    message: _Answer
+    index: int | None = None
+    delta: Json | None = None
+    message: Json | None = None
     finish_reason: str | None = None
 
 
-class _Completion(Struct):
-    choices: Annotated[list[_Choice], Meta(min_length=1)]
+class _Usage(Struct):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+class _Chunk(Struct):
+    choices: list[_Choice] | None = None
+    usage: _Usage | None = None
 
 
 class _Embedding(Struct):
@@ -57,123 +55,154 @@ class _Embeddings(Struct):
     data: list[_Embedding]
 
 
-class _ReasonedReply(Reply, frozen=True):
-    """DeepSeek's thinking models refuse a history in which their reasoning is missing."""
-
-    reasoning: str | None = None
-
-
 class Endpoint:
-    """The server at `OPENAI_BASE_URL`. A `model` given here is used instead of the agent's preferred one."""
+    """The server at `OPENAI_BASE_URL`. A `model` given here is used instead of the agent's preferred one.
 
-    def __init__(self, toolbox: Toolbox, model: str | None = None) -> None:
-        # Retrying is for `on_error` to decide; the client's own attempts would multiply it.
-        self._client = openai.OpenAI(api_key=api_key.read(), max_retries=0)
+    `parameters` go into each chat request, where None takes a member out.
+    """
+
+    def __init__(
+        self,
+        toolbox: Toolbox,
+        model: str | None = None,
+        *,
+        parameters: Mapping[str, Any] = MappingProxyType({}),
+        timeout: float | None = None,
+        listener: Listener | None = None,
+    ) -> None:
+        self._client = _client(timeout or _TIMEOUT)
+        self.address = str(self._client.base_url.copy_with(userinfo=b"", query=None)).rstrip("/")
+        self.tokens: Counter[str] = Counter()
+        """`in` and `out`, as far as the endpoint has told them."""
+        self.chat = Fitting(self._ask, self._warn)
+        """The `Model` port."""
         self._toolbox = toolbox
         self._model = model
-        self._call_ids: set[str] = set()
-        self._pause = 0.0
-
-    def chat(self, request: Request) -> Reply:
-        """The `Model` port."""
-        model = self._model or request.model
-        if not model:
-            raise Failure("no model was chosen, and the agent has no preferredModel")
-        body: dict[str, Any] = {
-            "model": model,
-            "messages": [{"role": "system", "content": request.system}, *map(_to_wire, request.messages)],
-        }
-        if request.tools:  # servers refuse an empty list
-            body["tools"] = [_describe(self._toolbox.tools[name]) for name in request.tools]
-        choice = self._post(
-            self._client.chat.completions.with_raw_response.create, body, _Completion
-        ).choices[0]
-        answer = choice.message
-        calls = tuple(map(self._call, answer.tool_calls or ()))
-        if not calls and choice.finish_reason in {"length", "content_filter"}:
-            raise Failure(f"the model's answer was cut off ({choice.finish_reason})")
-        return _ReasonedReply(answer.content or answer.refusal or "", calls, answer.reasoning_content)
+        self._parameters = parameters
+        self._listener = listener
+        self._backoff = self._not_before = 0.0
 
     def embed(self, model: str, texts: Sequence[str]) -> list[list[float]]:
         """With `model` bound, the `Embed` port."""
-        body = {"model": model, "input": list(map(_encodable, texts)), "encoding_format": "float"}
-        found = self._post(self._client.embeddings.with_raw_response.create, body, _Embeddings).data
+        body = wire.encodable({"model": model, "input": list(texts), "encoding_format": "float"})
+        with self._attempt():
+            answer = background.run(lambda: self._client.post("/embeddings", body=body, cast_to=bytes))
+            found = msgspec.json.decode(answer, type=_Embeddings).data
         return [each.embedding for each in sorted(found, key=lambda each: each.index)]
 
-    def _post(self, create: Callable[..., Any], body: dict[str, Any], shape: type[T]) -> T:
-        sleep(self._pause)
+    def _ask(self, request: Request) -> Reply:
+        body, message = self._body(request), Json()
         try:
-            content = create(**body).http_response.content
+            with self._attempt():
+                finish = self._receive(body, message)
+                if not finish:
+                    raise Failure("the reply broke off before its end")
+                if finish.lower() not in _GOOD_FINISHES:
+                    raise Failure(quoted(f"the reply was cut off ({finish})"))
+                return wire.reply_from(message)
+        except Failure:
+            if message.get("content"):
+                self._warn("that reply failed, and is left out")
+            raise
+
+    def _body(self, request: Request) -> Json:
+        if not (model := self._model or request.model):
+            raise Failure("no model was chosen, and the agent has no preferredModel")
+        is_streamed = self._parameters.get("stream", True)
+        body = {
+            "model": model,
+            "messages": [{"role": "system", "content": request.system}, *wire.to_wire(request.messages)],
+            # Servers refuse an empty list.
+            "tools": [wire.describe(self._toolbox.tools[name]) for name in request.tools] or None,
+            "stream": True,
+            "stream_options": {"include_usage": True} if is_streamed else None,
+            **self._parameters,
+        }
+        return wire.encodable({name: value for name, value in body.items() if value is not None})
+
+    def _receive(self, body: Json, message: Json) -> str | None:
+        """Fill in the message, and return why the model finished."""
+        finish, usage = None, None
+        with closing(self._chunks(body)) as chunks:
+            for chunk in (msgspec.convert(each, _Chunk) for each in chunks):
+                usage = chunk.usage or usage
+                for choice in (each for each in chunk.choices or () if not each.index):
+                    finish = choice.finish_reason or finish
+                    if choice.delta is None and choice.message and not message:
+                        message.update(choice.message)
+                    deltas.merge(message, choice.delta or {})
+                    self._show(choice.message or {} if choice.delta is None else choice.delta)
+        if usage:
+            self.tokens.update({"in": usage.prompt_tokens or 0, "out": usage.completion_tokens or 0})
+        return finish
+
+    def _chunks(self, body: Json) -> Generator[object, None, None]:
+        """A reply that is not streamed is one chunk."""
+        stream = background.run(
+            lambda: self._client.post(
+                "/chat/completions",
+                body=body,
+                cast_to=object,
+                stream=True,
+                stream_cls=openai.AsyncStream[object],
+            )
+        )
+        try:
+            if "event-stream" in stream.response.headers.get("content-type", "event-stream"):
+                while (chunk := background.run(lambda: anext(stream, None))) is not None:
+                    yield chunk
+            else:
+                yield _whole_reply(background.run(stream.response.aread))
+        finally:
+            background.portal().start_task_soon(stream.close)
+
+    def _show(self, delta: Json) -> None:
+        thought = delta.get("reasoning_content") or delta.get("reasoning")
+        for text, is_thought in [(thought, True), (delta.get("content") or delta.get("refusal"), False)]:
+            if self._listener and text and isinstance(text, str):
+                self._listener.stream(text, is_thought=is_thought)
+
+    def _warn(self, text: str) -> None:
+        if self._listener:
+            self._listener.warn(text)
+
+    @contextmanager
+    def _attempt(self) -> Iterator[None]:
+        """Wait as long as the last error demands, and turn a new one into a failure."""
+        if (pause := self._not_before - monotonic()) > 0:
+            if pause > 1:
+                self._warn(f"waiting {pause:.0f} s before the next request")
+            sleep(pause)
+        try:
+            yield
         except openai.OpenAIError as error:
-            self._pause = min(2 * self._pause or 0.5, 8)
-            if isinstance(error, openai.APIStatusError):  # its own text may leave out the body
-                raise _failure(f"the endpoint answered {error.status_code}: {error.body}") from None
-            raise _failure(f"no answer from OPENAI_BASE_URL: {error.__cause__ or error}") from None
-        self._pause = 0
-        try:
-            return msgspec.json.decode(content, type=shape)
-        except _UNDECODABLE as error:
-            raise _failure(
-                f"the endpoint's reply is unusable ({error}): {content.decode(errors='replace')}"
-            ) from None
-
-    def _call(self, call: _ToolCall) -> Call:
-        # Results are matched to calls by id, so each call needs one of its own.
-        call_id = call.id if call.id and call.id not in self._call_ids else f"call_{uuid.uuid4().hex}"
-        self._call_ids.add(call_id)
-        return Call(call_id, call.function.name, _arguments(call.function.arguments))
+            if type(failure := failure_for(error)) is Failure:
+                self._backoff = min(2 * self._backoff or 0.5, 8)
+                self._not_before = monotonic() + min(max(self._backoff, retry_after(error)), LONGEST_WAIT)
+            raise failure from None
+        except httpx2.HTTPError as error:
+            raise Failure(quoted(f"the reply broke off before its end: {error!r}")) from None
+        except (msgspec.DecodeError, ValueError, RecursionError) as error:
+            raise Failure(quoted(f"the endpoint's reply is unusable: {error}")) from None
+        self._backoff = 0
 
 
-def _failure(message: str) -> Failure:
-    """Servers echo the key in errors. It is hidden before clipping, which could leave half of it."""
-    return Failure(clip(api_key.hidden_in(message), 1000))
+def _client(timeout: float) -> openai.AsyncOpenAI:
+    # The client's default would send the key, which may be another provider's, to OpenAI.
+    if not (url := os.environ.get("OPENAI_BASE_URL", "").strip()):
+        raise CannotStart("set OPENAI_BASE_URL to your endpoint, such as http://localhost:8080/v1")
+    if not url.lower().startswith(("http://", "https://")):
+        raise CannotStart("OPENAI_BASE_URL must begin with http:// or https://")
+    try:
+        # Retrying is for `on_error` to decide; the client's own attempts would multiply it.
+        limits = openai.Timeout(timeout, connect=min(timeout, 10))
+        return openai.AsyncOpenAI(base_url=url, api_key=api_key.checked(), timeout=limits, max_retries=0)
+    except (httpx2.InvalidURL, ValueError) as error:
+        raise CannotStart(f"check OPENAI_BASE_URL and the proxy settings: {error}") from None
 
 
-def _arguments(sent: object) -> dict[str, Any]:
-    if sent in (None, ""):
-        return {}
-    text = sent if isinstance(sent, str) else json.dumps(sent)  # some servers send the object itself
-    with suppress(*_UNDECODABLE):
-        arguments = msgspec.json.decode(text, type=dict[str, Any])
-        if _is_shallow(arguments, MAX_DEPTH):
-            return arguments
-    return {UNPARSED: text}
-
-
-def _is_shallow(value: object, levels: int) -> bool:
-    if not isinstance(value, dict | list):
-        return True
-    members = value.values() if isinstance(value, dict) else value
-    return levels > 0 and all(_is_shallow(member, levels - 1) for member in members)
-
-
-def _describe(tool: Tool) -> dict[str, Any]:
-    function = {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
-    return {"type": "function", "function": function}
-
-
-def _to_wire(message: Message) -> dict[str, Any]:
-    text = _encodable(message.text)
-    if isinstance(message, UserMessage):
-        return {"role": "user", "content": text}
-    if isinstance(message, Result):
-        status = "" if message.status == "ok" else f"[{message.status}] "
-        return {"role": "tool", "tool_call_id": message.id, "content": status + text}
-    wire: dict[str, Any] = {"role": "assistant", "content": text}
-    if message.calls:
-        wire["tool_calls"] = [
-            {
-                "id": call.id,
-                "type": "function",
-                "function": {"name": call.name, "arguments": json.dumps(call.arguments, ensure_ascii=False)},
-            }
-            for call in message.calls
-        ]
-    if isinstance(message, _ReasonedReply) and message.reasoning is not None:
-        wire["reasoning_content"] = message.reasoning
-    return wire
-
-
-def _encodable(text: str) -> str:
-    """A file name or an argument that is not UTF-8 reaches Python as lone surrogates."""
-    return text.encode(errors="replace").decode()
+def _whole_reply(content: bytes) -> object:
+    with suppress(msgspec.DecodeError, UnicodeError):
+        if (reply := msgspec.json.decode(content, type=Json)).get("choices"):
+            return reply
+    raise Failure(quoted(f"the endpoint's reply is unusable: {content.decode(errors='replace')}"))

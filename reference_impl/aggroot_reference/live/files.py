@@ -1,18 +1,21 @@
 """Read, Write and Edit."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass
-from typing import Annotated
+from difflib import SequenceMatcher
+from typing import Annotated, Any
 
+from msgspec.structs import replace
 from pydantic import Field, PositiveInt
 
 from ..ports import Failure
+from . import api_key
+from .preview import Change, Preview
 from .toolbox import MAX_OUTPUT
 from .workspace import MAX_FILE_BYTES, Workspace
 
 _BOM = "\ufeff"
-_LINE_END = r"(?:\r\n|(?<!\r)\n)"
+_LINE_END = re.compile(r"(?:\r\n|(?<!\r)\n)")
 _PAGE = MAX_OUTPUT - 100  # leaves room to say where the next page starts
 
 
@@ -39,13 +42,8 @@ class Files:
 
     def write(self, path: str, content: str) -> str:
         """Create a file, and its folders, or replace the whole of one. To change a part, use Edit."""
-        file = self.workspace.locate(path)
-        with suppress(FileNotFoundError, Failure):  # no earlier text whose form could be kept
-            before = self.workspace.read(file)
-            content = _with_line_ends_of(before, content)
-            if before.startswith(_BOM):
-                content = _BOM + content.removeprefix(_BOM)
-        self.workspace.write(file, content)
+        change = self._written(path, content)
+        self.workspace.write(change.file, change.after)
         return f"Wrote {path}."
 
     def edit(
@@ -56,21 +54,53 @@ class Files:
         replace_all: bool = False,
     ) -> str:
         """Replace exact text, which must occur once unless `replace_all`. Leave out Read's line numbers."""
+        change, count = self._edited(path, old_string, new_string, replace_all)
+        self.workspace.write(change.file, change.after)
+        return f"Edited {path}; replacements: {count}."
+
+    def preview_write(self, path: str, content: str) -> Preview:
+        return Preview(self.workspace.detour(path), change=self._written(path, content))
+
+    def preview_edit(self, path: str, **arguments: Any) -> Preview:
+        """Whether an edit fails tells what the file holds, so it counts as reading."""
+        reading = self.workspace.preview_reading(path)
+        try:
+            return replace(reading, change=self._edited(path, **arguments)[0])
+        except (Failure, OSError) as error:
+            return reading.failing(str(error))
+
+    def _written(self, path: str, content: str) -> Change:
         file = self.workspace.locate(path)
+        self.workspace.check_writable(file)
+        if not file.exists():
+            return Change(file, self.workspace.name(file), None, content)
+        try:
+            before = self.workspace.read(file)
+        except Failure as failure:
+            raise Failure(f"{failure}, so Write would not keep its form") from None
+        _check_key_is_kept(before, content)
+        mark = _BOM if before.startswith(_BOM) else ""
+        after = _with_line_ends_of(before.removeprefix(mark), content.removeprefix(mark), _usual_end(before))
+        return Change(file, self.workspace.name(file), before, mark + after)
+
+    def _edited(self, path: str, old_string: str, new_string: str, replace_all: bool) -> tuple[Change, int]:
+        file = self.workspace.locate(path)
+        self.workspace.check_writable(file)
         before = self.workspace.read(file)
+        _check_key_is_kept(before, new_string)
         # Read hides the kind of line end, so either kind matches.
-        old = re.compile(_LINE_END.join(map(re.escape, re.split(_LINE_END, old_string))))
+        old = re.compile(_LINE_END.pattern.join(map(re.escape, _LINE_END.split(old_string))))
         first = old.search(before)
         if not first:
             raise Failure(f"old_string does not occur in {path}")
         if not replace_all and old.search(before, first.start() + 1):
             raise Failure(f"old_string occurs more than once in {path}; add context or set replace_all")
-        new = _with_line_ends_of(before, new_string)
         count = sum(1 for _ in old.finditer(before))
-        if len(before) + count * (len(new) - len(old_string)) > MAX_FILE_BYTES:
+        if len(before) + count * (len(new_string) - len(old_string)) > MAX_FILE_BYTES:
             raise Failure(f"{path} would grow beyond {MAX_FILE_BYTES >> 20} MiB")
-        self.workspace.write(file, old.sub(lambda _: new, before))
-        return f"Edited {path}; replacements: {count}."
+        usual = _usual_end(before)
+        after = old.sub(lambda match: _with_line_ends_of(match[0], new_string, usual), before)
+        return Change(file, self.workspace.name(file), before, after), count
 
 
 def lines_of(text: str) -> list[str]:
@@ -79,6 +109,23 @@ def lines_of(text: str) -> list[str]:
     return lines if lines[-1] else lines[:-1]
 
 
-def _with_line_ends_of(original: str, text: str) -> str:
-    mostly_crlf = 2 * original.count("\r\n") > original.count("\n")
-    return re.sub(_LINE_END, "\r\n", text) if mostly_crlf else text
+def _check_key_is_kept(before: str, new: str) -> None:
+    if api_key.PLACEHOLDER in new and api_key.hidden_in(before) != before:
+        raise Failure(
+            f"{api_key.PLACEHOLDER} only hides the key in this file; use Edit on the text around it"
+        )
+
+
+def _usual_end(text: str) -> str:
+    return "\r\n" if 2 * text.count("\r\n") > text.count("\n") else "\n"
+
+
+def _with_line_ends_of(original: str, text: str, usual: str) -> str:
+    """A line that stays, or takes another's place, keeps its end. Any other gets the usual one."""
+    if set(ends := _LINE_END.findall(original)) <= {usual}:
+        return text if usual == "\n" else _LINE_END.sub(usual, text)
+    old, new = _LINE_END.split(original), _LINE_END.split(text)
+    kept: dict[int, str] = {}
+    for _, old_from, old_to, new_from, new_to in SequenceMatcher(None, old, new).get_opcodes():
+        kept.update(zip(range(new_from, new_to), ends[old_from:old_to], strict=False))
+    return "".join(line + kept.get(number, usual) for number, line in enumerate(new[:-1])) + new[-1]

@@ -2,32 +2,31 @@
 
 import time
 from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
 from types import MappingProxyType
 
 from ..agent import Agent
-from ..ports import Event, Model, Observer, Tools, User
+from ..ports import Call, Choice, Event, Model, Observer, Tools, User
 from ..runtime import Conversation
+from .errors import CannotStart as CannotStart
 from .files import Files
 from .memory import Embed, Remembering
 from .search import Search
 from .shell import Shell
-from .toolbox import Tool
+from .toolbox import Tool, Toolbox
 from .workspace import Workspace
-
-
-class CannotStart(Exception):
-    """The agent needs something that this host does not give it."""
 
 
 def standard_tools(workspace: Workspace) -> list[Tool]:
     files, search = Files(workspace), Search(workspace)
     return [
-        Tool("Read", files.read),
-        Tool("Write", files.write),
-        Tool("Edit", files.edit),
-        Tool("Glob", search.glob),
-        Tool("Grep", search.grep),
-        Tool("DirectoryTree", search.tree),
+        Tool("Read", files.read, preview=workspace.preview_reading),
+        Tool("Write", files.write, preview=files.preview_write),
+        Tool("Edit", files.edit, preview=files.preview_edit),
+        Tool("Glob", search.glob, preview=workspace.preview_reading),
+        Tool("Grep", search.grep, preview=workspace.preview_reading),
+        Tool("DirectoryTree", search.tree, preview=workspace.preview_reading),
         Tool("Shell", Shell(workspace.root).run),
     ]
 
@@ -57,7 +56,22 @@ def start(
         for observer in observers:
             observer(event)
 
-    return Conversation(agent, model=model, tools=tools, user=user, clock=_now_ms, observe=tell_all)
+    begin = partial(Conversation, agent, model=model, tools=tools, clock=_now_ms, observe=tell_all)
+    if isinstance(tools, Toolbox):
+        return begin(user=_WithPreviews(user, tools), must_ask=tools.must_ask)
+    return begin(user=user)
+
+
+@dataclass
+class _WithPreviews:
+    user: User
+    toolbox: Toolbox
+
+    def approve(self, call: Call) -> bool:
+        return self.toolbox.ask(self.user, call)
+
+    def ask_error(self, message: str, call: Call | None) -> Choice:
+        return self.user.ask_error(message, call)
 
 
 def _now_ms() -> int:

@@ -32,8 +32,8 @@ class Remembering:
 
     def __call__(self, request: Request) -> Reply:
         messages = request.messages
-        task = _last(messages, UserMessage)
-        start = _window_start(messages, task, self._memory.short_term_size or len(messages))
+        task = last_of(messages, UserMessage)
+        start = window_start(messages, task, self._memory.short_term_size or len(messages))
         sent = list(messages[start:]) if start <= task else [messages[task], *messages[start:]]
         if self._memory.sensory_size:
             results = [index for index, message in enumerate(sent) if isinstance(message, Result)]
@@ -67,18 +67,18 @@ class Remembering:
         return [text for text in candidates if text in nearest]
 
 
-def _window_start(messages: Sequence[Message], task: int, size: int) -> int:
+def window_start(messages: Sequence[Message], task: int, size: int) -> int:
     """Where the newest messages that fit begin. The task and the latest reply are always sent."""
     start = max(len(messages) - size, 0)
     if start <= task:  # some servers require that a user speaks first
         return next(index for index in range(start, task + 1) if isinstance(messages[index], UserMessage))
     after_the_task = range(start + 1, len(messages))  # which takes one place
     return next(
-        (index for index in after_the_task if isinstance(messages[index], Reply)), _last(messages, Reply)
+        (index for index in after_the_task if isinstance(messages[index], Reply)), last_of(messages, Reply)
     )
 
 
-def _last(messages: Sequence[Message], kind: type[Message]) -> int:
+def last_of(messages: Sequence[Message], kind: type[Message]) -> int:
     return next(index for index in reversed(range(len(messages))) if isinstance(messages[index], kind))
 
 

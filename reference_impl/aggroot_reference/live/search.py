@@ -10,6 +10,7 @@ from pydantic import PositiveInt
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from ..ports import Failure
+from . import api_key
 from .files import lines_of
 from .toolbox import MAX_OUTPUT
 from .workspace import Workspace
@@ -24,7 +25,10 @@ class Search:
     workspace: Workspace
 
     def glob(self, pattern: str, path: str = ".") -> str:
-        """List the files below the folder `path` that match a pattern such as `src/**/*.{js,ts}`."""
+        """List the files below the folder `path` that match a pattern such as `src/**/*.{js,ts}`.
+
+        Like every search, it passes over what git ignores and files that commonly hold secrets.
+        """
         return _listing(map(self.workspace.name, self._files(self.workspace.locate(path), pattern)))
 
     def grep(self, pattern: str, path: str = ".", glob: str = "*") -> str:
@@ -40,7 +44,7 @@ class Search:
             unread = 0
             for file in files:
                 try:
-                    lines = lines_of(self.workspace.read(file))
+                    lines = lines_of(api_key.hidden_in(self.workspace.read(file)))
                 except (Failure, OSError):
                     if file == start:
                         raise

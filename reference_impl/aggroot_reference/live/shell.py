@@ -1,5 +1,7 @@
 """The Shell tool."""
 
+import codecs
+import locale
 import os
 import signal
 import subprocess
@@ -7,13 +9,14 @@ import sys
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import IO, Annotated
 
 import psutil
 from pydantic import Field
 
-from . import api_key
+from . import api_key, background
 from .toolbox import MAX_OUTPUT
 
 _KEPT_AT_EACH_END = MAX_OUTPUT // 2 - 100
@@ -44,9 +47,10 @@ class Shell:
             output = _Output()
             reader = threading.Thread(target=output.drain, args=[process.stdout], daemon=True)
             reader.start()
-            ending = f"exit status {process.wait(timeout_seconds)}"
-        except subprocess.TimeoutExpired:
-            ending = f"timed out after {timeout_seconds:g} s and was killed"
+            if background.wait_until(partial(_ends, process), timeout_seconds):
+                ending = f"exit status {process.returncode}"
+            else:
+                ending = f"timed out after {timeout_seconds:g} s and was killed"
         finally:
             _kill_all(process)
         reader.join(2)  # a daemon that got away may hold the pipe open
@@ -71,7 +75,18 @@ class _Output:
     def __str__(self) -> str:
         missing = self._size - len(self._head) - len(self._tail)
         gap = b"\n[%d bytes left out]\n" % missing if missing > 0 else b""
-        return (self._head + gap + self._tail).decode(errors="replace").rstrip()
+        return (self._head + gap + self._tail).decode(_system_encoding(), "replace").rstrip()
+
+
+def _system_encoding() -> str:
+    encoding = "oem" if sys.platform == "win32" else locale.getencoding()
+    return "utf-8" if codecs.lookup(encoding).name == "ascii" else encoding  # the C locale says nothing
+
+
+def _ends(process: subprocess.Popen[bytes], seconds: float) -> bool:
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(seconds)
+    return process.returncode is not None
 
 
 def _kill_all(process: subprocess.Popen[bytes]) -> None:

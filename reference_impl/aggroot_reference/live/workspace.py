@@ -1,6 +1,7 @@
 """The working folder: the only place where the file tools read and write."""
 
 import os
+import shutil
 import stat
 import uuid
 from collections.abc import Iterable, Iterator
@@ -8,12 +9,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..ports import Failure
+from .background import check_cancelled
+from .preview import Preview
+from .privacy import DEPENDENCIES, Privacy, folded
 
 MAX_FILE_BYTES = 10 * 1024 * 1024
 
-# A write in these would raise the agent's own rights: a new approval mode, or a Git hook.
-_PROTECTED = frozenset({".aggroot", ".git"})
-_NOT_ENTERED = frozenset({".git", ".hg", ".svn", ".tox", ".venv", "__pycache__", "node_modules"})
+# A write in these would raise the agent's own rights: a new approval mode, a Git hook or a server.
+_PROTECTED = frozenset({".aggroot", ".git", ".mcp.json"})
 
 
 class Workspace:
@@ -34,6 +37,20 @@ class Workspace:
     def name(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()
 
+    def detour(self, path: str) -> tuple[str, ...]:
+        """A note for the user, if a link makes the path lead elsewhere than it says."""
+        real = self.locate(path)
+        return () if real == self._as_written(path) else (f"{path} leads to {self.name(real)}",)
+
+    def preview_reading(self, path: str, **_: object) -> Preview:
+        real = self.locate(path)
+        places = [each for each in (real, self._as_written(path)) if each.is_relative_to(self.root)]
+        privacy = Privacy(self.root)
+        for place in places:
+            if reason := privacy.reason(place):
+                return Preview((*self.detour(path), f"{self.name(place)} {reason}"), is_private=True)
+        return Preview(self.detour(path))
+
     def read(self, file: Path) -> str:
         """The text exactly as stored, with its BOM and line ends."""
         if self._status(file).st_size > MAX_FILE_BYTES:
@@ -43,12 +60,20 @@ class Workspace:
                 return text
         raise Failure(f"{self.name(file)} is not UTF-8 text")
 
-    def write(self, file: Path, text: str) -> None:
-        """Create or replace a file in one step, keeping its mode and owner."""
-        self._check_unprotected(file)
-        before = self._status(file) if file.exists() else None
-        if before and not (before.st_mode & 0o222 and os.access(file, os.W_OK)):
+    def check_writable(self, file: Path) -> None:
+        parts = _folded(file)
+        if _PROTECTED.intersection(parts) or any(parts[: len(each)] == each for each in self._protected):
+            raise Failure(f"{self.name(file)} is agent or Git configuration, which only the user may change")
+        if not file.exists():
+            return
+        if not ((status := self._status(file)).st_mode & 0o222 and os.access(file, os.W_OK)):
             raise Failure(f"{self.name(file)} is read-only")
+        if status.st_nlink > 1:
+            raise Failure(f"{self.name(file)} is a hard link: a write would split it, or change files unseen")
+
+    def write(self, file: Path, text: str) -> None:
+        """Create or replace a writable file in one step, keeping its mode, owner and extended attributes."""
+        before = file.stat() if file.exists() else None
         file.parent.mkdir(parents=True, exist_ok=True)
         draft = file.with_name(f".{uuid.uuid4().hex}.tmp")
         try:
@@ -61,21 +86,27 @@ class Workspace:
                 if hasattr(os, "chown"):
                     with suppress(PermissionError):  # only root may give a file away
                         os.chown(draft, before.st_uid, before.st_gid)
-                draft.chmod(stat.S_IMODE(before.st_mode))
+                shutil.copystat(file, draft)
+                draft.touch()  # that copied the times too
             draft.replace(file)
         finally:
             draft.unlink(missing_ok=True)
 
     def walk(self, folder: Path, depth: float = float("inf")) -> Iterator[Path]:
-        """What lies below a folder, in order. Links out are left out, and linked folders are not entered."""
+        """What lies below a folder, in order, less links out and what is private. No link is entered."""
+        privacy = Privacy(self.root)
+        is_private = privacy.hides_below(folder)
         pending = sorted(folder.iterdir(), reverse=True)
         while pending:
+            check_cancelled()
             path = pending.pop()
             linked = _is_link(path)
-            if linked and not self._holds(_real(path)):
+            if is_private(path) or (
+                linked and (not self._holds(real := _real(path)) or privacy.reason(real))
+            ):
                 continue
             yield path
-            if not linked and path.name not in _NOT_ENTERED and len(path.parts) - len(folder.parts) < depth:
+            if not linked and path.name not in DEPENDENCIES and len(path.parts) - len(folder.parts) < depth:
                 with suppress(OSError):  # a file, or a folder that we may not read
                     pending += sorted(path.iterdir(), reverse=True)
 
@@ -89,10 +120,8 @@ class Workspace:
             raise Failure(f"{self.name(file)} is not a regular file")
         return status
 
-    def _check_unprotected(self, file: Path) -> None:
-        parts = _folded(file)
-        if _PROTECTED.intersection(parts) or any(parts[: len(each)] == each for each in self._protected):
-            raise Failure(f"{self.name(file)} is agent or Git configuration, which only the user may change")
+    def _as_written(self, path: str) -> Path:
+        return Path(os.path.normpath(self.root / path))
 
 
 def _real(path: Path) -> Path:
@@ -105,5 +134,4 @@ def _is_link(path: Path) -> bool:
 
 
 def _folded(path: Path) -> list[str]:
-    """The parts as macOS and Windows compare them."""
-    return [part.casefold().rstrip(". ") for part in path.parts]
+    return list(map(folded, path.parts))

@@ -1,0 +1,52 @@
+"""What an error of the `openai` client means: whether another attempt can succeed, and when."""
+
+import re
+from contextlib import suppress
+
+import openai
+from urllib3 import Retry
+from urllib3.exceptions import InvalidHeader
+
+from ..ports import Failure, FinalFailure
+from . import api_key
+from .overflow import ContextOverflow
+from .toolbox import clip
+
+LONGEST_WAIT = 120
+_TRANSIENT = (408, 409, 429)
+_TOO_LONG = re.compile(
+    r"context[ _](length|size|window)|(prompt|input|request|messages?) (is |was |are )?too (long|large)"
+    r"|too many tokens|token limit|input (token count|length)|prompt length",
+    re.IGNORECASE,
+)
+
+
+def failure_for(error: openai.OpenAIError) -> Failure:
+    if isinstance(error, openai.APITimeoutError):
+        return Failure("the endpoint was silent for too long; see --timeout")
+    if isinstance(error, openai.APIConnectionError) or not isinstance(error, openai.APIError):
+        cause = error.__cause__ or error
+        return Failure(quoted(f"the connection to the endpoint failed: {str(cause) or type(cause).__name__}"))
+    status = error.status_code if isinstance(error, openai.APIStatusError) else None
+    message = quoted(f"the endpoint answered {status or 'with an error'}: {error.body}")
+    if status == 413 or (status != 429 and _TOO_LONG.search(str(error.body))):
+        return ContextOverflow(message)
+    if (wait := retry_after(error)) > LONGEST_WAIT:
+        return FinalFailure(f"{message} (it asks to wait {wait:.0f} s)")
+    is_transient = not status or status >= 500 or status in _TRANSIENT
+    return (Failure if is_transient and error.code != "insufficient_quota" else FinalFailure)(message)
+
+
+def retry_after(error: openai.OpenAIError) -> float:
+    """In seconds. The client obeys this header only within its own retries, which are off."""
+    header = error.response.headers.get("retry-after", "") if isinstance(error, openai.APIStatusError) else ""
+    with suppress(ValueError):
+        return float(header)
+    with suppress(InvalidHeader, ValueError, OverflowError):
+        return Retry().parse_retry_after(header)
+    return 0
+
+
+def quoted(message: str) -> str:
+    """Servers echo the key in errors. It is hidden before clipping, which could leave half of it."""
+    return clip(api_key.hidden_in(message), 1000)
