@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from aggroot_conformance.cases.model import Scenario
 from aggroot_conformance.engine.baseline import Baseline
 from aggroot_conformance.engine.conditions import Conditions
 from aggroot_conformance.engine.runner import Runner
@@ -10,6 +11,8 @@ from aggroot_conformance.engine.running import Finding
 from aggroot_conformance.engine.shrinking import Shrinker, Witness
 
 _FRESH_STARTS = 40
+_LONG = 40
+"""Shrinking a case with more calls can take a framework minutes, too long for a gate that then passes."""
 
 
 def new_failure(
@@ -20,13 +23,11 @@ def new_failure(
     That run had the same fixed cases, so a steady failure in one of them is held against it `exactly`.
     Where calls are known to race, a failure can look steady by luck.
     """
-    shrinker = Shrinker(runner, finding, baseline, in_brief=in_brief)
+    case = finding.counterexample.case
+    is_long = isinstance(case, Scenario) and len(case.calls) > _LONG
+    shrinker = Shrinker(runner, finding, baseline, in_brief=in_brief or (is_long and bool(baseline.entries)))
     may_be_known = (baseline.entries and not exactly) and (
-        finding.is_generated
-        or (
-            finding.may_race
-            and (baseline.knows_a_race or not shrinker.is_steady(finding.counterexample.case))
-        )
+        finding.is_generated or (finding.may_race and (baseline.knows_a_race or not shrinker.is_steady(case)))
     )
     shrinker.reduce()
     if may_be_known and shrinker.is_known_failure():
