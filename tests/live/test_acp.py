@@ -186,6 +186,14 @@ async def test_agents_are_modes_and_a_projects_agent_and_servers_need_trust(serv
     assert sorted(path.name for path in project.iterdir()) == [".aggroot", ".mcp.json", "f"]
 
 
+async def test_a_mentioned_file_reaches_the_model_as_a_path(server, project):
+    server.script = [say("")]
+    link = schema.ResourceContentBlock(type="resource_link", name="f", uri=(project / "f").as_uri())
+    async with opened(project) as editor:
+        await editor.agent.prompt(session_id=editor.id, prompt=[link])
+    assert server.requests[0]["messages"][1]["content"] == str(project / "f")
+
+
 async def test_failures_are_asked_about_or_are_errors_and_the_conversation_is_kept(server, project, home):
     write_agent(home)
     server.script = [call("Read", path="```\n# absent"), [chunk(content="half"), DROP], say("done")]
@@ -204,6 +212,7 @@ async def test_failures_are_asked_about_or_are_errors_and_the_conversation_is_ke
         "user",
         "assistant",
         "tool",
+        "assistant",
         "user",
     ]
     assert editor.process.returncode == 0

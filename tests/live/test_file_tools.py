@@ -34,7 +34,14 @@ def outside(project):
 @posix_only
 @pytest.mark.parametrize("tool", PATH_TOOLS)
 def test_no_path_leads_out_of_the_folder(use, outside, tool):
-    paths = ["..", f"../{outside.name}/secret.txt", str(outside / "secret.txt"), "file-link", "dangling"]
+    paths = [
+        "..",
+        f"../{outside.name}/secret.txt",
+        str(outside / "secret.txt"),
+        "file-link",
+        "dangling",
+        "~/x",
+    ]
     paths += ["folder-link", "folder-link/new/file", "absent/../file-link", "loop/../folder-link/secret.txt"]
     for path in paths:
         with pytest.raises(Failure, match="outside the working folder"):
@@ -96,10 +103,14 @@ def test_read_numbers_lines_and_pages(use, project):
 
 
 def test_output_is_bounded_and_says_so(use, project):
-    create(project, {"many": ("x" * 400 + "\n") * 1000, "wide": "y" * 100_000})
+    create(
+        project,
+        {"many": ("x" * 400 + "\n") * 1000, "wide": "y" * 100_000, "both": "z" * 50_000 + "\n" + "z" * 200},
+    )
     for output, notice in [
         (use("Read", path="many"), "go on with offset 75]"),
         (use("Read", path="wide"), "characters left out]"),
+        (use("Read", path="both"), "go on with offset 2]"),
         (use("Grep", pattern="x"), "narrow the search]"),
         (use("Grep", pattern="y"), "[...]"),
     ]:
@@ -160,6 +171,14 @@ def test_write_creates_folders_and_keeps_the_form_of_an_existing_file(use, proje
         use("Write", path=name, content="一\nb\n")
     assert (project / "old").read_bytes() == "\ufeff一\r\nb\r\n".encode()
     assert (project / "new/file").read_bytes() == "一\nb\n".encode()
+
+
+def test_a_write_that_changes_nothing_says_so(use, project):
+    create(project, {"f": "a\r\nb\r\n"})
+    assert use("Write", path="f", content="a\nb\n").startswith("Nothing changed")
+    assert use("Edit", path="f", old_string="\r\n", new_string="\n", replace_all=True).startswith(
+        "Nothing changed"
+    )
 
 
 def test_write_keeps_the_end_of_each_line_that_stays(use, project):

@@ -37,6 +37,9 @@ def test_also_of_a_long_file(new):
     assert patched(before, after := before.replace("7\n", new)) == after
 
 
-def test_one_change_in_a_long_file_is_short():
+def test_two_changes_in_a_long_file_are_short():
     before = "".join(f"{number}\n" for number in range(50_000))
-    assert len(Change(Path("f"), "f", before, before.replace("\n30000\n", "\n")).diff()) == 10
+    assert (
+        len(Change(Path("f"), "f", before, before.replace("\n30000\n", "\n").replace("\n99\n", "\n")).diff())
+        == 18
+    )

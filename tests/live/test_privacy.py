@@ -13,7 +13,15 @@ from tests.live.support import KEY, call, create, posix_only, say, write_agent
 SECRET = "password=hunter2"
 PRIVATE = [
     *(".env", "api/.env.production", "deploy/PROD.ENV", "tls/server.key", ".ssh/config", "id_ed25519"),
-    *(".git/config", ".npmrc", "config/secrets.yml", "client_secret_1.json", ".mcp.json"),
+    *(
+        ".git/config",
+        ".npmrc",
+        "config/secrets.yml",
+        "client_secret_1.json",
+        ".mcp.json",
+        ".env~",
+        "a.key.bak",
+    ),
     *("local.cfg", "build/out.txt", "sub/own.txt"),
 ]
 PUBLIC = [".env.example", "id_ed25519.pub", "secrets.py", "environment.md", "own.txt"]
@@ -29,7 +37,8 @@ def files(project):
 def test_searches_pass_over_them(run, server):
     server.script = [call("Grep", pattern="password|key"), call("Glob", pattern="**"), say("")]
     assert run("go")[0] == 0
-    found, listed = (result.split("\n") for result in server.results)
+    found, listed = (result.split("\n")[:-1] for result in server.results)
+    assert server.results[0].endswith(f"likely to be secret: {len(PRIVATE) - 1}]")
     assert {line.partition(":")[0] for line in found} == set(PUBLIC)
     assert set(listed) == {*PUBLIC, ".gitignore", "sub/.gitignore"}
 
@@ -41,6 +50,8 @@ def test_reading_one_needs_a_yes_in_any_mode(run, server, home, mode):
     calls = [call("Read", path=path) for path in [*PRIVATE, "sub/../.env"]]
     calls += [call("Grep", pattern="pass", path=path) for path in (".env", ".git", "build")]
     calls += [call("Edit", path=".env", old_string=old, new_string="") for old in ("hunter2", "hunter3")]
+    calls += [call("Write", path=".env", content=""), call("Write", path="sub/.gitignore", content="")]
+    calls += [call("Edit", path=".gitignore", old_string="build/", new_string="build/\n!local.cfg")]
     server.script = [*calls, say("")]
     status, _, stderr = run("--agent", "mine", "go")
     assert (status, [result[:8] for result in server.results]) == (0, ["[denied]"] * len(calls))
@@ -73,7 +84,7 @@ def test_a_yes_to_an_ignored_folder_does_not_cover_its_secrets(toolbox, project)
     create(project, {".gitignore": "out", "out/a.log": "password?", "out/.env": SECRET})
     search = Call("1", "Grep", {"pattern": "pass", "path": "out"})
     assert toolbox.ask(Agrees(), search)
-    assert toolbox.execute(search) == "out/a.log:1:password?"
+    assert toolbox.execute(search).split("\n")[:-1] == ["out/a.log:1:password?"]
 
 
 def test_a_key_that_is_shown_as_hidden_is_hidden_and_is_not_written_over(run, server, project, home):
@@ -91,27 +102,56 @@ def test_a_key_that_is_shown_as_hidden_is_hidden_and_is_not_written_over(run, se
     assert KEY in (project / "app.py").read_text()
 
 
-@pytest.mark.skipif(not shutil.which("git"), reason="compares with git")
-def test_the_rules_agree_with_git(project, home):
-    def git(*words):
-        return subprocess.run(["git", *words], cwd=project, capture_output=True, check=True).stdout.decode()
+def test_a_read_is_asked_about_if_the_rules_cannot_be_read(run, server, project, monkeypatch):
+    def unreadable(*_):
+        raise PermissionError(".gitignore")
 
-    git("init")
-    create(home, {".gitconfig": "[core]\nexcludesFile = ~/mine\n", "mine": "*.swp\n"})
-    patterns = (
-        "\ufeff*.log\n!keep.log\n/top\ndir/\nsome/*\n!some/a\n**/deep/b\nall/**\n\\#x\n[0-9]?\n中*\n[z\n"
-    )
+    monkeypatch.setattr(IgnoreRules, "_read", unreadable)
+    create(project, {"local.cfg": SECRET})
+    server.script = [call("Read", path="local.cfg"), say("")]
+    assert "cannot tell" in run("go")[2]
+    assert server.results[0].startswith("[denied]")
+
+
+needs_git = pytest.mark.skipif(not shutil.which("git"), reason="compares with git")
+
+
+def git(folder, *words):
+    return subprocess.run(["git", *words], cwd=folder, capture_output=True, check=True).stdout.decode()
+
+
+@needs_git
+def test_the_rules_agree_with_git(project, home):
+    git(project, "init")
+    git(project, "config", "core.ignorecase", "yes")
     create(
-        project,
-        {".gitignore": patterns, "app/.gitignore": "!a.log\r\n/b\r\n!x.swp", ".git/info/exclude": "c"},
+        home,
+        {".gitconfig": '[includeIf "gitdir:**"]\npath = work\n', "work": "[core]\nexcludesFile = mine\n"},
     )
-    folders = ["", "app/", "app/dir/", "app/deep/", "some/", "all/", "app/some/", "app/in/", "other/top/"]
+    patterns = "*.LOG !keep.log /top dir/ some/* !some/a **/deep/b all/** !all/a d !d/** \\#x [0-9]? 中* [z"
+    create(project, {".gitignore": "\ufeff" + patterns.replace(" ", "\n"), "mine": "*.swp"})
+    create(project, {"app/.gitignore": "!a.log\r\n/b\r\n!x.swp", ".git/info/exclude": "c"})
+    folders = ["", "app/", "app/dir/", "app/deep/", "some/", "all/", "app/some/", "d/", "other/top/"]
     names = ["a", "b", "c", "a.log", "b.log", "keep.log", "top", "#x", "1a", "x.swp", "中文", "[z"]
     paths = [folder + name for folder in folders for name in names] + ["other/dir"]
     create(project, dict.fromkeys(paths, ""))
-    ignored = set(git("ls-files", "-z", "--others", "--ignored", "--exclude-standard").split("\0")[:-1])
+    ignored = set(
+        git(project, "ls-files", "-z", "--others", "--ignored", "--exclude-standard").split("\0")[:-1]
+    )
     assert 0 < len(ignored) < len(paths)
     for root in (project, project / "app"):
         rules, inside = IgnoreRules(root), {path for path in paths if root in (project / path).parents}
         assert {path for path in inside if rules.covers(project / path)} == ignored & inside
-    assert not IgnoreRules(project / "app/dir").covers(project / "app/dir/a")
+
+
+@needs_git
+def test_an_ignored_working_folder_keeps_the_other_rules_and_an_inner_repository_has_its_own(project):
+    git(project, "init")
+    create(project, {".gitignore": "*\n*.log\n", "work/inner/a": "", "store/a": ""})
+    git(root := project / "work", "init", "--separate-git-dir", project / "store" / "inner", "inner")
+    create(project, {"store/inner/info/exclude": "b"})
+    rules = IgnoreRules(root)
+    assert [name for name in ("a", "a.log", "b", "inner/a", "inner/b") if rules.covers(root / name)] == [
+        "a.log",
+        "inner/b",
+    ]

@@ -92,8 +92,10 @@ def test_a_server_that_does_not_stream_is_understood(run, server):
         ),
         ([chunk(content="half"), {"error": {"message": "overloaded"}}], "overloaded"),
         ([chunk(content="half"), b"{junk"], "unusable"),
-        ([chunk("stop", content=[1])], "$.content"),
+        ([chunk("stop", content=[1])], "unusable"),
         (completion(tool_calls=[{"id": "c"}]), "function"),
+        (completion("tool_calls"), "has none"),
+        (completion("function_call", function_call={"name": "Glob"}), "function_call"),
         ((200, {"choices": []}), "unusable"),
         ((200, {"error": "quota"}), "quota"),
         ((200, b"<html>\x1b[2J\xff"), "<html>"),
@@ -132,6 +134,7 @@ def test_retry_after_is_honoured(run, server, pauses, header):
         (401, {"error": "bad key"}),
         (404, {"error": "no such model"}),
         (400, {"error": "bad parameter"}),
+        (200, {"error": {"code": 400}}),
         (429, {"error": {"code": "insufficient_quota"}}),
         (429, {"error": "tomorrow"}, {"Retry-After": "86400"}),
     ],
@@ -140,7 +143,7 @@ def test_what_cannot_succeed_is_not_sent_again(run, server, pauses, reply):
     server.script = [reply] * 3
     status, _, stderr = run("go")
     assert (status, len(server.requests), pauses) == (1, 1, [])
-    assert f"answered {reply[0]}" in stderr
+    assert "the endpoint answered 4" in stderr
 
 
 def test_a_reply_goes_back_as_it_came(run, server):
@@ -186,7 +189,7 @@ def test_calls_are_put_together_however_they_are_streamed(run, server, pieces):
 def test_an_empty_reply_is_left_out(run, server, empty):
     server.script = [empty, say("b")]
     assert run(stdin="1\n2\n")[0] == 0
-    assert [each["role"] for each in server.requests[1]["messages"]] == ["system", "user", "user"]
+    assert server.requests[1]["messages"][1:] == [{"role": "user", "content": "1\n\n2"}]
 
 
 def test_a_conversation_goes_on_after_an_overflow(run, server, project):
@@ -201,13 +204,32 @@ def test_a_conversation_goes_on_after_an_overflow(run, server, project):
     assert last == ["message 18", "18 word wo", "message 19"]
 
 
+def test_reasoning_counts_towards_the_context(run, server):
+    server.context, server.script = 9000, [completion(content="a", reasoning_content="hm " * 4000), say("b")]
+    assert run(stdin="1\n2\n")[:2] == (0, "a\nb\n")
+
+
+def test_content_may_come_in_parts(run, server):
+    def thinking(text):
+        return {"type": "thinking", "thinking": [{"type": "text", "text": text}]}
+
+    pieces = ["", [thinking("h")], [thinking("m"), {"type": "text", "text": "Ans"}], "wer"]
+    server.script = [[*(chunk(content=each) for each in pieces), chunk("stop")], say("")]
+    _, stdout, stderr = run(stdin="1\n2\n")
+    assert (stdout, "~ hm\n| Answer\n" in stderr) == ("Answer\n\n", True)
+    assert server.requests[1]["messages"][2]["content"] == [
+        thinking("hm"),
+        {"type": "text", "text": "Answer"},
+    ]
+
+
 def test_a_message_that_can_never_fit_fails_and_the_next_one_does_not(server):
     server.context, server.script = 3000, [say("one"), say("two")]
     tools = Toolbox()
     conversation = start(Agent(name="a"), model=Endpoint(tools, "m").chat, tools=tools, user=Console())
     outcomes = [conversation.run(message) for message in ("1", "long " * 1000, "2")]
     assert [each.stop for each in outcomes] == ["completed", "aborted", "completed"]
-    assert "does not fit the model's context" in outcomes[1].text
+    assert "do not fit the model's context" in outcomes[1].text
 
 
 class Socks5(socketserver.BaseRequestHandler):

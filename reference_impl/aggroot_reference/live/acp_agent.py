@@ -8,6 +8,8 @@ from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, cast
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 import acp
 from acp import schema
@@ -167,13 +169,18 @@ def _config_of(server: object) -> ServerConfig:
     return ServerConfig(server.command, server.args, {each.name: each.value for each in server.env})
 
 
+def _place(uri: str) -> str:
+    """The tools take paths."""
+    return url2pathname(urlsplit(uri).path) if uri.startswith("file:") else uri
+
+
 def _text_of(block: object) -> str:
     if isinstance(block, schema.TextContentBlock):
         return block.text
     if isinstance(block, schema.ResourceContentBlock):
-        return f"[{block.name}]({block.uri})"
+        return _place(block.uri)
     if isinstance(block, schema.EmbeddedResourceContentBlock) and isinstance(
         block.resource, schema.TextResourceContents
     ):
-        return f"{block.resource.uri}:\n{block.resource.text}"
+        return f"{_place(block.resource.uri)}:\n{block.resource.text}"
     raise acp.RequestError(_INVALID_PARAMS, "a prompt can hold only text, links and text files")

@@ -9,16 +9,26 @@ from typing import Any
 Json = dict[str, Any]
 
 _PIECEWISE = frozenset(
-    {"content", "refusal", "reasoning", "reasoning_content", "arguments", "text", "summary", "name"}
+    {
+        "content",
+        "refusal",
+        "reasoning",
+        "reasoning_content",
+        "arguments",
+        "text",
+        "thinking",
+        "summary",
+        "name",
+    }
 )
 
 
 def merge(whole: Json, delta: Json) -> None:
     for key, piece in delta.items():
         so_far = whole.get(key)
-        if isinstance(piece, list):
-            whole[key] = entries = so_far if isinstance(so_far, list) else []
-            for each in piece:
+        if isinstance(piece, list) or isinstance(so_far, list):
+            whole[key] = entries = parts_of(so_far)
+            for each in parts_of(piece):
                 _merge_entry(entries, each, are_calls=key == "tool_calls")
         elif isinstance(piece, dict) and isinstance(so_far, dict):
             merge(so_far, piece)
@@ -26,6 +36,13 @@ def merge(whole: Json, delta: Json) -> None:
             whole[key] = so_far if key == "name" and piece == so_far else so_far + piece
         elif piece is not None and (piece != "" or so_far is None):
             whole[key] = piece
+
+
+def parts_of(content: object) -> list[Any]:
+    """Mistral sends `content` now as text, now as a list of parts."""
+    if isinstance(content, list):
+        return content
+    return [{"type": "text", "text": content}] if content else []
 
 
 def _merge_entry(entries: list[Any], piece: Any, *, are_calls: bool) -> None:
@@ -50,4 +67,5 @@ def _continues_call(call: Json, piece: Json) -> bool:
 
 def _continues_part(part: Json, piece: Json) -> bool:
     """Such as an entry of OpenRouter's `reasoning_details`. Opaque data comes whole."""
-    return "index" in piece and part.get("type") == piece.get("type") and "data" not in piece
+    is_piecewise = "index" in piece or piece.get("type") in ("text", "thinking")
+    return is_piecewise and part.get("type") == piece.get("type") and "data" not in piece

@@ -69,7 +69,7 @@ class Editor:
     def end_call(self, status: str, text: str) -> None:
         """Of the call that is being handled, if any."""
         if self._call_id:
-            self._settle(self._call_id, status, content=[_as_content(text)])
+            self._set_status(self._call_id, status, content=[_as_content(text)])
             self._call_id = None
 
     def approve(self, call: Call) -> bool:
@@ -86,7 +86,10 @@ class Editor:
         else:
             content.append(_as_content(json.dumps(call.arguments, ensure_ascii=False, indent=2)))
             shown = {}
-        return self._ask(self._call_id, _YES_OR_NO, **_shown(call) | shown, content=content) == "allow"
+        assert self._call_id, "a call is shown before it is asked about"
+        if is_yes := self._ask(self._call_id, _YES_OR_NO, **_shown(call) | shown, content=content) == "allow":
+            self._set_status(self._call_id, "in_progress")
+        return is_yes
 
     def confirm(self, question: str, details: Sequence[str] = ()) -> bool:
         with suppress(Failure):
@@ -105,7 +108,7 @@ class Editor:
         with suppress(ConnectionError):  # the editor has left, which cancels the run
             background.portal().call(partial(self._client.session_update, self._session_id, update))
 
-    def _settle(self, call_id: str, status: Any, **members: Any) -> None:
+    def _set_status(self, call_id: str, status: Any, **members: Any) -> None:
         self.update(
             schema.ToolCallProgress(
                 session_update="tool_call_update", tool_call_id=call_id, status=status, **members
@@ -120,11 +123,10 @@ class Editor:
         try:
             return self._ask(call_id, options, **shown)
         finally:
-            self._settle(call_id, "completed")
+            self._set_status(call_id, "completed")
 
-    def _ask(self, call_id: str | None, options: Mapping[str, Any], **shown: Any) -> str:
+    def _ask(self, call_id: str, options: Mapping[str, Any], **shown: Any) -> str:
         """The chosen option."""
-        assert call_id, "a question is about a call that has been shown"
         offered = [
             schema.PermissionOption(option_id=name, name=name.capitalize(), kind=kind)
             for name, kind in options.items()

@@ -13,20 +13,18 @@ import msgspec
 import openai
 from msgspec import Struct
 
-from ..ports import Failure, Reply, Request
+from ..ports import Failure, FinalFailure, Reply, Request
 from . import api_key, background, deltas, wire
 from .background import sleep
 from .deltas import Json
 from .errors import CannotStart
 from .frontend import Listener
-from .http_errors import LONGEST_WAIT, failure_for, quoted, retry_after
+from .http_errors import CLIENT_ERRORS, failure_for, quoted, retry_after
 from .overflow import Fitting
 from .toolbox import Toolbox
 
 _TIMEOUT = 600
-_GOOD_FINISHES = frozenset(
-    {"stop", "tool_calls", "function_call", "eos", "eos_token", "stop_sequence", "end_turn"}
-)
+_GOOD_FINISHES = frozenset({"stop", "tool_calls", "eos", "eos_token", "stop_sequence", "end_turn"})
 
 
 class _Choice(Struct):
@@ -37,8 +35,8 @@ class _Choice(Struct):
 
 
 class _Usage(Struct):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
+    prompt_tokens: float | None = None
+    completion_tokens: float | None = None
 
 
 class _Chunk(Struct):
@@ -94,12 +92,7 @@ class Endpoint:
         body, message = self._body(request), Json()
         try:
             with self._attempt():
-                finish = self._receive(body, message)
-                if not finish:
-                    raise Failure("the reply broke off before its end")
-                if finish.lower() not in _GOOD_FINISHES:
-                    raise Failure(quoted(f"the reply was cut off ({finish})"))
-                return wire.reply_from(message)
+                return _finished(self._receive(body, message), message)
         except Failure:
             if message.get("content"):
                 self._warn("that reply failed, and is left out")
@@ -133,7 +126,9 @@ class Endpoint:
                     deltas.merge(message, choice.delta or {})
                     self._show(choice.message or {} if choice.delta is None else choice.delta)
         if usage:
-            self.tokens.update({"in": usage.prompt_tokens or 0, "out": usage.completion_tokens or 0})
+            self.tokens.update(
+                {"in": int(usage.prompt_tokens or 0), "out": int(usage.completion_tokens or 0)}
+            )
         return finish
 
     def _chunks(self, body: Json) -> Generator[object, None, None]:
@@ -152,14 +147,13 @@ class Endpoint:
                 while (chunk := background.run(lambda: anext(stream, None))) is not None:
                     yield chunk
             else:
-                yield _whole_reply(background.run(stream.response.aread))
+                yield _whole_reply(stream.response)
         finally:
             background.portal().start_task_soon(stream.close)
 
     def _show(self, delta: Json) -> None:
-        thought = delta.get("reasoning_content") or delta.get("reasoning")
-        for text, is_thought in [(thought, True), (delta.get("content") or delta.get("refusal"), False)]:
-            if self._listener and text and isinstance(text, str):
+        for text, is_thought in [(wire.thought_of(delta), True), (wire.text_of(delta), False)]:
+            if self._listener and text:
                 self._listener.stream(text, is_thought=is_thought)
 
     def _warn(self, text: str) -> None:
@@ -175,15 +169,11 @@ class Endpoint:
             sleep(pause)
         try:
             yield
-        except openai.OpenAIError as error:
-            if type(failure := failure_for(error)) is Failure:
+        except (Failure, *CLIENT_ERRORS) as error:
+            if not isinstance(failure := failure_for(error), FinalFailure):
                 self._backoff = min(2 * self._backoff or 0.5, 8)
-                self._not_before = monotonic() + min(max(self._backoff, retry_after(error)), LONGEST_WAIT)
+                self._not_before = monotonic() + max(self._backoff, retry_after(error))
             raise failure from None
-        except httpx2.HTTPError as error:
-            raise Failure(quoted(f"the reply broke off before its end: {error!r}")) from None
-        except (msgspec.DecodeError, ValueError, RecursionError) as error:
-            raise Failure(quoted(f"the endpoint's reply is unusable: {error}")) from None
         self._backoff = 0
 
 
@@ -201,8 +191,23 @@ def _client(timeout: float) -> openai.AsyncOpenAI:
         raise CannotStart(f"check OPENAI_BASE_URL and the proxy settings: {error}") from None
 
 
-def _whole_reply(content: bytes) -> object:
+def _whole_reply(response: httpx2.Response) -> object:
+    content = background.run(response.aread)
     with suppress(msgspec.DecodeError, UnicodeError):
         if (reply := msgspec.json.decode(content, type=Json)).get("choices"):
             return reply
+        if error := reply.get("error"):
+            raise openai.APIError("", response.request, body=error)
     raise Failure(quoted(f"the endpoint's reply is unusable: {content.decode(errors='replace')}"))
+
+
+def _finished(finish: str | None, message: Json) -> Reply:
+    if not finish:
+        raise Failure("the reply broke off before its end")
+    if finish.lower() not in _GOOD_FINISHES:
+        kind = FinalFailure if finish in ("length", "content_filter") else Failure
+        raise kind(quoted(f"the reply was cut off ({finish})"))
+    reply = wire.reply_from(message)
+    if finish == "tool_calls" and not (reply.calls or reply.text):
+        raise Failure("the reply ended for a call, and has none")
+    return reply

@@ -2,16 +2,17 @@
 
 import re
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from typing import Annotated, Any
 
 from msgspec.structs import replace
+from patiencediff import PatienceSequenceMatcher
 from pydantic import Field, PositiveInt
 
 from ..ports import Failure
 from . import api_key
 from .preview import Change, Preview
-from .toolbox import MAX_OUTPUT
+from .privacy import folded
+from .toolbox import MAX_OUTPUT, clip
 from .workspace import MAX_FILE_BYTES, Workspace
 
 _BOM = "\ufeff"
@@ -29,7 +30,7 @@ class Files:
         page: list[str] = []
         size = 0
         for number, line in enumerate(lines[offset - 1 : offset - 1 + limit], offset):
-            numbered = f"{number}\t{line}"
+            numbered = f"{number}\t{clip(api_key.hidden_in(line), _PAGE - 100)}"
             size += len(numbered) + 1
             if page and size > _PAGE:
                 break
@@ -42,9 +43,7 @@ class Files:
 
     def write(self, path: str, content: str) -> str:
         """Create a file, and its folders, or replace the whole of one. To change a part, use Edit."""
-        change = self._written(path, content)
-        self.workspace.write(change.file, change.after)
-        return f"Wrote {path}."
+        return self._make(self._written(path, content), f"Wrote {path}.")
 
     def edit(
         self,
@@ -55,21 +54,33 @@ class Files:
     ) -> str:
         """Replace exact text, which must occur once unless `replace_all`. Leave out Read's line numbers."""
         change, count = self._edited(path, old_string, new_string, replace_all)
-        self.workspace.write(change.file, change.after)
-        return f"Edited {path}; replacements: {count}."
+        return self._make(change, f"Edited {path}; replacements: {count}.")
 
     def preview_write(self, path: str, content: str) -> Preview:
-        return Preview(self.workspace.detour(path), change=self._written(path, content))
+        """The model has not seen a private file, so replacing one needs a yes too."""
+        change = self._written(path, content)
+        is_new = change.before is None
+        return _of_change(
+            Preview(self.workspace.detour(path)) if is_new else self.workspace.preview_reading(path), change
+        )
 
     def preview_edit(self, path: str, **arguments: Any) -> Preview:
         """Whether an edit fails tells what the file holds, so it counts as reading."""
         reading = self.workspace.preview_reading(path)
         try:
-            return replace(reading, change=self._edited(path, **arguments)[0])
+            return _of_change(reading, self._edited(path, **arguments)[0])
         except (Failure, OSError) as error:
             return reading.failing(str(error))
 
+    def _make(self, change: Change, result: str) -> str:
+        if change.after == change.before:
+            return f"Nothing changed in {change.name}. This tool keeps a file's line ends as they are."
+        self.workspace.write(change.file, change.after)
+        return result
+
     def _written(self, path: str, content: str) -> Change:
+        if path.endswith(("/", "\\")):
+            raise Failure(f"{path} names a folder")
         file = self.workspace.locate(path)
         self.workspace.check_writable(file)
         if not file.exists():
@@ -109,6 +120,16 @@ def lines_of(text: str) -> list[str]:
     return lines if lines[-1] else lines[:-1]
 
 
+def _of_change(preview: Preview, change: Change) -> Preview:
+    if folded(change.file.name) == ".gitignore":
+        old, new = lines_of(change.before or ""), lines_of(change.after)
+        if new[: len(old)] != old or any(line.startswith("!") for line in new[len(old) :]):
+            return Preview(
+                (*preview.notes, "this may let the model read files that git ignores now"), True, change
+            )
+    return replace(preview, change=change)
+
+
 def _check_key_is_kept(before: str, new: str) -> None:
     if api_key.PLACEHOLDER in new and api_key.hidden_in(before) != before:
         raise Failure(
@@ -126,6 +147,6 @@ def _with_line_ends_of(original: str, text: str, usual: str) -> str:
         return text if usual == "\n" else _LINE_END.sub(usual, text)
     old, new = _LINE_END.split(original), _LINE_END.split(text)
     kept: dict[int, str] = {}
-    for _, old_from, old_to, new_from, new_to in SequenceMatcher(None, old, new).get_opcodes():
+    for _, old_from, old_to, new_from, new_to in PatienceSequenceMatcher(None, old, new).get_opcodes():
         kept.update(zip(range(new_from, new_to), ends[old_from:old_to], strict=False))
     return "".join(line + kept.get(number, usual) for number, line in enumerate(new[:-1])) + new[-1]

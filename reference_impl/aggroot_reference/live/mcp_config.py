@@ -29,6 +29,7 @@ class ServerConfig(Struct, frozen=True):
     env: dict[str, str] = {}
     cwd: str = "."
     disabled: bool = False
+    enabled: bool = True
     rename: dict[str, str] = {}
     risks: dict[str, Risk] = {}
     """Both go by the server's own names for its tools."""

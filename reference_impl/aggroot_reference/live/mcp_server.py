@@ -152,7 +152,7 @@ class Server:
             command=expanded(config.command),
             args=list(map(expanded, config.args)),
             env={name: expanded(value) for name, value in config.env.items()},
-            cwd=self._folder / expanded(config.cwd),
+            cwd=self._folder / Path(expanded(config.cwd)).expanduser(),
         )
 
     async def _note_junk(self, message: object) -> None:

@@ -17,8 +17,9 @@ class Servers:
         self._frontend = frontend
         self._timeout = timeout
         self._is_trusted = is_trusted
-        self._own: dict[str, ServerConfig] = {}
-        self._projects: dict[str, ServerConfig] = {}
+        self._pending: dict[str, ServerConfig] = {}
+        self._untrusted: dict[str, ServerConfig] = {}
+        """The servers yet to start, and those that first need trust."""
         self._warnings: list[str] = []
         self._names: set[str] = set()
         self._running = ExitStack()
@@ -34,19 +35,19 @@ class Servers:
             for name, each in self._found_in(self._project / PROJECT_FILE).items()
             if name not in own
         }
-        self._own, self._projects = self._startable(own), self._startable(others)
+        self._pending, self._untrusted = self._startable(own), self._startable(others)
 
     def supply(self, toolbox: Toolbox) -> set[str]:
         """Start the servers, once, and add their tools. Returns the names of these."""
-        if self._projects and not (self._is_trusted or self._user_trusts_project()):
+        if self._untrusted and not (self._is_trusted or self._user_trusts_project()):
             self._warnings.append(
                 f"the servers of {PROJECT_FILE} need your yes or --trust-project, and are off"
             )
-            self._projects = {}
+            self._untrusted = {}
         while self._warnings:
             self._frontend.warn(self._warnings.pop(0))
-        self._own, self._projects = self._own | self._projects, {}
-        if self._own:
+        self._pending, self._untrusted = self._pending | self._untrusted, {}
+        if self._pending:
             self._start(toolbox)
         return self._names
 
@@ -58,7 +59,7 @@ class Servers:
 
         with ExitStack() as starting:  # after a cancel, the next `supply` begins anew
             servers = {}
-            for name, config in self._own.items():
+            for name, config in self._pending.items():
                 servers[name] = Server(name, config, self._project, self._timeout, self._frontend.warn)
                 starting.callback(servers[name].close)
             for name, server in servers.items():
@@ -68,23 +69,23 @@ class Servers:
                         self._names.add(tool.name)
                 except Failure as failure:
                     self._frontend.warn(str(failure))
-                del self._own[name]
+                del self._pending[name]
                 self._running.callback(server.close)
             starting.pop_all()
 
     def _user_trusts_project(self) -> bool:
-        commands = [f"{name}: {each.command_line}" for name, each in self._projects.items()]
+        commands = [f"{name}: {each.command_line}" for name, each in self._untrusted.items()]
         return self._frontend.confirm(f"This project's {PROJECT_FILE} would run these. Trust it?", commands)
 
     def _found_in(self, file: Path) -> dict[str, ServerConfig]:
         try:
             return read_servers(file) if file.exists() else {}
         except CannotStart as problem:
-            self._warnings.append(str(problem))
+            self._warnings.append(f"{problem}; no server of that file starts")
             return {}
 
     def _startable(self, servers: Mapping[str, ServerConfig]) -> dict[str, ServerConfig]:
-        enabled = {name: each for name, each in servers.items() if not each.disabled}
+        enabled = {name: each for name, each in servers.items() if each.enabled and not each.disabled}
         self._warnings += (
             f"the MCP server {name} has no command, and only stdio is supported"
             for name, each in enabled.items()

@@ -4,12 +4,12 @@ from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from itertools import accumulate
 
-import msgspec
 from msgspec.structs import replace
 
 from ..ports import FinalFailure, Message, Model, Reply, Request, Result, UserMessage
 from .memory import last_of, window_start
 from .toolbox import clip
+from .wire import to_wire
 
 _SMALLEST_BUDGET = 400
 
@@ -56,7 +56,7 @@ def _smaller(
         if sum(map(_size, smaller := _within(messages, budget))) < size:
             return budget, smaller
     raise FinalFailure(
-        f"this message does not fit the model's context, even without the earlier ones: {overflow}"
+        f"this message and its latest step do not fit the model's context, even by themselves: {overflow}"
     )
 
 
@@ -75,5 +75,4 @@ def _within(messages: Sequence[Message], budget: int) -> list[Message]:
 
 
 def _size(message: Message) -> int:
-    calls = message.calls if isinstance(message, Reply) else ()
-    return len(message.text) + len(msgspec.json.encode([each.arguments for each in calls]))
+    return len(str(list(to_wire([message]))))

@@ -17,7 +17,8 @@ _SECRET_NAMES = (
     "id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*",
     ".git", ".hg", ".svn", ".git-credentials", ".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker",
     "[._]netrc", ".npmrc", ".yarnrc.yml", ".pypirc", ".pgpass", ".my.cnf", ".s3cfg", ".htpasswd",
-    ".*_history", "*kubeconfig", ".vault-token", "*.tfstate", "*.tfstate.*", "*.tfvars", "*.tfvars.json",
+    ".*_history", "*kubeconfig", ".vault-token", ".dockercfg",
+    "*.tfstate", "*.tfstate.*", "*.tfvars", "*.tfvars.json",
     "secrets", ".secrets", "*.secret", "credentials", ".credentials", "mcp.json", ".mcp.json",
     "auth.json", "token.json", "*service[_-]account*.json", "wp-config.php",
     *(
@@ -28,6 +29,7 @@ _SECRET_NAMES = (
 )
 # fmt: on
 _SECRET = re.compile("|".join(map(fnmatch.translate, _SECRET_NAMES)))
+_BACKUP = re.compile(r"^#|(~|#|\.(bak|backup|old|orig|save|swp))+$")
 _SAMPLES = (".example", ".sample", ".template", ".dist", ".pub")
 
 DEPENDENCIES = frozenset({".tox", ".venv", "__pycache__", "node_modules"})
@@ -39,7 +41,6 @@ class Privacy:
 
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._ignored = IgnoreRules(root)
 
     def reason(self, path: Path) -> str:
         """Why this path in the working folder is private, or nothing."""
@@ -54,6 +55,10 @@ class Privacy:
             (hides_secrets and (_is_secret_name(path.name) or self._is_hard_link_to_secret(path)))
             or (hides_ignored and self._ignored.matches(path))
         )
+
+    @cached_property
+    def _ignored(self) -> IgnoreRules:
+        return IgnoreRules(self._root)
 
     def _is_secret(self, path: Path) -> bool:
         return self._has_secret_name(path) or self._is_hard_link_to_secret(path)
@@ -74,7 +79,7 @@ class Privacy:
 
 
 def _is_secret_name(name: str) -> bool:
-    return bool(_SECRET.match(name := folded(name))) and not name.endswith(_SAMPLES)
+    return bool(_SECRET.match(name := _BACKUP.sub("", folded(name)))) and not name.endswith(_SAMPLES)
 
 
 def _shared_identity(path: Path) -> tuple[int, int] | None:

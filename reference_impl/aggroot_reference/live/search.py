@@ -25,11 +25,11 @@ class Search:
     workspace: Workspace
 
     def glob(self, pattern: str, path: str = ".") -> str:
-        """List the files below the folder `path` that match a pattern such as `src/**/*.{js,ts}`.
-
-        Like every search, it passes over what git ignores and files that commonly hold secrets.
-        """
-        return _listing(map(self.workspace.name, self._files(self.workspace.locate(path), pattern)))
+        """List the files below the folder `path` that match a pattern such as `src/**/*.{js,ts}`."""
+        private: list[Path] = []
+        return _listing(
+            map(self.workspace.name, self._files(self.workspace.locate(path), pattern, private)), private
+        )
 
     def grep(self, pattern: str, path: str = ".", glob: str = "*") -> str:
         """Find the lines that match a regular expression, in a file or below a folder.
@@ -38,7 +38,10 @@ class Search:
         """
         matches = _matcher(pattern)
         start = self.workspace.locate(path)
-        files = self._files(start, glob if "/" in glob else f"**/{glob}") if start.is_dir() else [start]
+        private: list[Path] = []
+        files = (
+            self._files(start, glob if "/" in glob else f"**/{glob}", private) if start.is_dir() else [start]
+        )
 
         def found() -> Iterator[str]:
             unread = 0
@@ -57,21 +60,23 @@ class Search:
             if unread:
                 yield f"[files not searched, being too large, unreadable or not UTF-8 text: {unread}]"
 
-        return _listing(found())
+        return _listing(found(), private)
 
     def tree(self, path: str = ".", depth: PositiveInt = 3) -> str:
         """Show the files and folders below `path`, `depth` levels down."""
         start = self.workspace.locate(path)
-        return _listing(
+        private: list[Path] = []
+        lines = (
             "  " * (len(each.parts) - len(start.parts) - 1) + each.name + ("/" if _is_folder(each) else "")
-            for each in self.workspace.walk(start, depth)
+            for each in self.workspace.walk(start, private, depth)
         )
+        return _listing(lines, private)
 
-    def _files(self, start: Path, pattern: str) -> Iterator[Path]:
+    def _files(self, start: Path, pattern: str, private: list[Path]) -> Iterator[Path]:
         if Path(pattern).anchor or ".." in Path(pattern).parts:
             raise Failure("a file pattern is relative to `path` and cannot contain `..`")
         matches = _matcher(f"(?s)^{_glob_regex(pattern.removeprefix('./'))}$")
-        for each in self.workspace.walk(start):
+        for each in self.workspace.walk(start, private):
             name = each.relative_to(start).as_posix().encode(errors="replace").decode()
             if matches(name) and not _is_folder(each):
                 yield each
@@ -101,14 +106,16 @@ def _glob_regex(pattern: str) -> str:
     return _GLOB_TOKEN.sub(translate, pattern)
 
 
-def _listing(lines: Iterable[str]) -> str:
-    """Join lines, and stop the search as soon as the result is full."""
+def _listing(lines: Iterable[str], private: list[Path]) -> str:
+    """Join lines, and stop the search as soon as the result is full. The search fills in `private`."""
     kept = []
-    room = MAX_OUTPUT - 100
+    room = MAX_OUTPUT - 200
     for line in lines:
         room -= len(line) + 1
         if room < 0:
             kept.append("[more left out; narrow the search]")
             break
         kept.append(line)
-    return "\n".join(kept) or "[nothing found]"
+    count = sum(each.name != ".git" for each in private)
+    note = f"\n[files and folders passed over, being ignored by git or likely to be secret: {count}]"
+    return ("\n".join(kept) or "[nothing found]") + (note if count else "")

@@ -105,8 +105,12 @@ class Toolbox:
         tool = self.tools[call.name]
         try:
             return tool.preview(**tool.bind(call.arguments).keywords) if tool.preview else Preview()
+        except Failure as failure:
+            return Preview().failing(str(failure))
         except Exception as error:
-            return Preview().failing(_described(error))
+            return Preview(
+                (f"cannot tell what this would read or change: {_described(error)}",), is_private=True
+            )
 
 
 def _described(error: Exception) -> str:

@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from ..diagnostics import MAX_DEPTH
 from ..ports import Call, Message, Reply, Result, UserMessage
-from .deltas import Json
+from .deltas import Json, parts_of
 from .toolbox import UNPARSED, BaseTool
 
 
@@ -26,9 +26,12 @@ class _ToolCall(Struct):
     id: str | None = None
 
 
+class _Part(Struct):
+    text: str = ""
+    thinking: "str | list[_Part]" = ""
+
+
 class _Answer(Struct):
-    content: str | None = None
-    refusal: str | None = None
     tool_calls: list[_ToolCall] | None = None
 
 
@@ -53,8 +56,25 @@ def reply_from(message: Json) -> Reply:
         sent.append(
             {"type": "function", **call, "id": call_id, "function": call["function"] | {"arguments": text}}
         )
-    text = answer.content or answer.refusal or ""
-    return _Received(text, tuple(calls.values()), original | {"tool_calls": sent} if sent else original)
+    return _Received(
+        text_of(message), tuple(calls.values()), original | {"tool_calls": sent} if sent else original
+    )
+
+
+def text_of(message: Json) -> str:
+    """Of a whole reply or of a piece, as is `thought_of`."""
+    return "".join(part.text for part in _parts(message.get("content") or message.get("refusal")))
+
+
+def thought_of(message: Json) -> str:
+    if isinstance(thought := message.get("reasoning_content") or message.get("reasoning"), str):
+        return thought
+    thoughts = (part.thinking for part in _parts(message.get("content")))
+    return "".join(each if isinstance(each, str) else "".join(p.text for p in each) for each in thoughts)
+
+
+def _parts(content: object) -> list[_Part]:
+    return msgspec.convert(parts_of(content), list[_Part])
 
 
 def _arguments(sent: object) -> tuple[str, Json]:
@@ -79,20 +99,22 @@ def describe(tool: BaseTool) -> Json:
     return {"type": "function", "function": function}
 
 
-def to_wire(messages: Iterable[Message]) -> Iterator[Json]:
-    """An empty reply is left out, since some providers refuse every history that has one."""
+def to_wire(messages: Iterable[Message]) -> list[Json]:
+    """Some providers refuse every history that has an empty reply, or a user's message after no reply."""
+    sent: list[Json] = []
     for message in messages:
+        last_role = sent[-1]["role"] if sent else None
         if isinstance(message, UserMessage):
-            yield {"role": "user", "content": message.text}
+            if last_role == "tool":
+                sent.append({"role": "assistant", "content": "[no answer]"})
+            unanswered = f"{sent.pop()['content']}\n\n" if last_role == "user" else ""
+            sent.append({"role": "user", "content": unanswered + message.text})
         elif isinstance(message, Result):
-            status = "" if message.status == "ok" else f"[{message.status}] "
-            yield {
-                "role": "tool",
-                "tool_call_id": message.id,
-                "content": status + message.text or "[no output]",
-            }
+            text = message.text if message.status == "ok" else f"[{message.status}] {message.text}"
+            sent.append({"role": "tool", "tool_call_id": message.id, "content": text or "[no output]"})
         elif message.calls or message.text.strip():
-            yield message.original if isinstance(message, _Received) else _written(message)
+            sent.append(message.original if isinstance(message, _Received) else _written(message))
+    return sent
 
 
 def _written(reply: Reply) -> Json:

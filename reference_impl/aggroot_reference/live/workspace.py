@@ -28,7 +28,7 @@ class Workspace:
 
     def locate(self, path: str) -> Path:
         """Where the path really leads, which must be inside the folder."""
-        given = self.root / path
+        given = self.root / (Path(path).expanduser() if path.startswith("~/") else path)
         # Windows contacts the host of a network path merely to resolve it, so compare drives first.
         if given.drive.casefold() == self.root.drive.casefold() and self._holds(real := _real(given)):
             return real
@@ -92,7 +92,7 @@ class Workspace:
         finally:
             draft.unlink(missing_ok=True)
 
-    def walk(self, folder: Path, depth: float = float("inf")) -> Iterator[Path]:
+    def walk(self, folder: Path, passed_over: list[Path], depth: float = float("inf")) -> Iterator[Path]:
         """What lies below a folder, in order, less links out and what is private. No link is entered."""
         privacy = Privacy(self.root)
         is_private = privacy.hides_below(folder)
@@ -101,9 +101,10 @@ class Workspace:
             check_cancelled()
             path = pending.pop()
             linked = _is_link(path)
-            if is_private(path) or (
-                linked and (not self._holds(real := _real(path)) or privacy.reason(real))
-            ):
+            if linked and not self._holds(_real(path)):
+                continue
+            if is_private(path) or (linked and privacy.reason(_real(path))):
+                passed_over.append(path)
                 continue
             yield path
             if not linked and path.name not in DEPENDENCIES and len(path.parts) - len(folder.parts) < depth:
