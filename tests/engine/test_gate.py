@@ -5,7 +5,8 @@ from functools import cache
 import pytest
 from msgspec.structs import replace
 
-from aggroot_conformance.engine.baseline import NO_BASELINE, Baseline
+from aggroot_conformance.cases.model import Scenario
+from aggroot_conformance.engine.baseline import NO_BASELINE, Baseline, Entry
 from aggroot_conformance.engine.gate import report_of
 from tests.mutants.gate import gate
 from tests.mutants.implementation import Edit, Edited
@@ -38,8 +39,8 @@ def after_a_yes(condition):
 IDS_SHARE = fault(
     before("runtime", "        self._risks = {", "self.ids = set()"),
     runtime(
-        "self.agent.approval_mode, self._user):",
-        "'auto' if call.id in self.ids else self.agent.approval_mode, self._user):",
+        "mode, self._user):",
+        "'auto' if call.id in self.ids else mode, self._user):",
     ),
     before("runtime", "        output = self._attempt(", "self.ids.add(call.id)"),
 )
@@ -70,6 +71,25 @@ def test_a_yes_that_covers_later_calls_hides_behind_no_known_failure(known, seco
     baseline = baseline_of(known)
     assert blocking(baseline, known, seed=2) == set()
     assert "APPROVAL-4" in blocking(baseline, known, second, chosen=frozenset({"APPROVAL-4"}), scale=1)
+
+
+def test_altered_arguments_hide_no_call_that_was_never_asked_for():
+    known, only = BY_NAME["null arguments are dropped before execution"], frozenset({"TOOLS-3"})
+    baseline = gate(replace(PLAN, rewrites=NO_BASELINE, chosen=only), known)[0].new_baseline
+    again = BY_NAME["an approved call runs again in the next iteration"]
+    assert blocking(baseline, known, chosen=only, seed=2) == set()
+    assert blocking(baseline, known, again, chosen=only) == only
+
+
+def test_a_crash_that_is_known_at_core_is_known_in_a_generated_case_at_strict():
+    crash = Entry(
+        "PROTOCOL-2",
+        when={"at": "crash in run", "with": "unavailable call"},
+        case=Scenario({"name": "a"}, {}, ()),
+    )
+    known, at = Baseline(2, (crash,)), ("at", "crash in run")
+    assert known.may_cause("PROTOCOL-7", frozenset([at, ("with", "unavailable call")]), set())
+    assert not known.may_cause("PROTOCOL-7", frozenset([at]), set())
 
 
 def test_a_leak_between_conversations_hides_no_fault_that_needs_none():

@@ -96,7 +96,9 @@ class Baseline(Struct, frozen=True):
     def may_cause(self, requirement: str, conditions: Conditions, builds_on: Set[str]) -> bool:
         """Whether a known failure that was set off there could show as a violation of this requirement."""
         own = REQUIREMENTS[requirement]
-        if is_grave(requirement):
+        if own.area == "protocol":  # one breach has another id in a case that only strict judges
+            return any(self.entry_for(each.id, conditions) for each in select(["protocol"]))
+        if requirement in SAFETY:
             return False
         if own.area in PROFILES["loader"]:
             related = {requirement, *builds_on}

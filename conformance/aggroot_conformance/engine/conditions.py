@@ -35,7 +35,7 @@ _MANY = 10
 CIRCUMSTANCES = (
     "several calls", "many calls", "repeated call", "repeated id", "unavailable call", "own tool",
     "later reply", "later run", "empty reply", "time passed", "last iteration", "long text",
-    "yes", "yes in this reply", "yes to this tool", "yes to this call", "refusal",
+    "yes", "yes in this reply", "yes to this tool", "yes to this call", "refusal", "altered call",
     "tool failure", "model failure", "choice retry", "choice skip", "choice abort", "choice unreachable",
     "no tool list", "Markdown agent",
     "project file", "global file", "JSON file", "bad file", "link", "duplicate", "unread file", "hidden file",
@@ -151,6 +151,7 @@ class _Past:
         self._seen: set[bytes | str] = set()
         self._approved: set[bytes | str] = set()
         self._answers: dict[bytes, Approval] = {}
+        self._in_reply: set[bytes | str] = set()
         self._call: CallEvent | ToolCall | None = None
         self._runs = self._replies = self._calls = 0
         self._times: set[int] = set()
@@ -180,6 +181,7 @@ class _Past:
     def _add_reply(self, reply: ModelReplied) -> None:
         self._replies, self._answers, self._call = self._replies + 1, {}, next(iter(reply.calls), None)
         self._calls += len(reply.calls)
+        self._in_reply = {each for call in reply.calls for each in (call.key, call.name)}
         self._times.add(reply.now_ms)
         self._note({"several calls": len(reply.calls) > 1, "many calls": self._calls > _MANY})
         self._note(
@@ -203,5 +205,6 @@ class _Past:
             yield "answer", self._answers.get(call.key, "none")
             yield from (("with", f"argument {name}") for name in call.arguments if name != "n")
             yield from _with({"yes in this reply": "yes" in self._answers.values()})
+            yield from _with({"altered call": call.name in self._in_reply and call.key not in self._in_reply})
             yield from _with({"yes to this tool": call.name in self._approved})
             yield from _with({"yes to this call": call.key in self._approved})
