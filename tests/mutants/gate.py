@@ -1,6 +1,6 @@
 """Try the gate with a baseline for each faulty implementation: on other seeds, and with a second fault.
 
-Exits 1 on an unexplained false red, a second fault that hides a safety violation, or too many other hidden ones.
+Exits 1 on an unexplained false red, a hidden safety violation, or too many other hidden second faults.
 """
 
 import random
