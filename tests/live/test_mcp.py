@@ -119,6 +119,6 @@ def test_a_named_file_may_have_comments_must_be_right_and_cannot_be_written(run,
     server.script = [call("act"), call("Write", path="s.json", content="")]
     assert "only the user may change" in run("--agent", "mine", "--mcp-config", "s.json", "go")[2]
     assert server.results == ["acted"]
-    for name in ("bad", "absent"):
+    for name, cause in {"bad": "line 2: not valid JSON", "absent": "not a file"}.items():
         status, _, stderr = run("--mcp-config", name, "go")
-        assert (status, f"{name}: " in stderr) == (2, True)
+        assert (status, f"{name}: {cause}" in stderr) == (2, True)

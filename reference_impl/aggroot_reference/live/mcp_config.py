@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-import rapidjson
 from msgspec import Struct
 
+from .. import json_format
 from ..catalogue import Risk
+from ..diagnostics import Diagnostic, InvalidAgent
 from .errors import CannotStart
 
 USER_FILE = Path(".aggroot", "mcp.json")
@@ -49,13 +50,16 @@ def read_servers(file: Path) -> dict[str, ServerConfig]:
     try:
         if not file.is_file() or file.stat().st_size > _MAX_BYTES:
             raise ValueError("not a file of at most 1 MiB")
-        lenient = rapidjson.PM_COMMENTS | rapidjson.PM_TRAILING_COMMAS
-        stated = msgspec.convert(rapidjson.loads(file.read_text("utf-8-sig"), parse_mode=lenient), _File)
+        problems: list[Diagnostic] = []
+        value = json_format.parse(file.read_text("utf-8-sig"), problems)
+        if problems:
+            raise InvalidAgent(problems)
+        stated = msgspec.convert(value, _File)
         servers = {}
         for name, each in stated.mcp_servers.items():
             place = f"{file}, server {name}"
             servers[name] = msgspec.convert(each, ServerConfig)
-    except (OSError, ValueError, RecursionError, msgspec.ValidationError) as error:
+    except (OSError, ValueError, msgspec.ValidationError) as error:
         raise CannotStart(f"{place}: {error}") from None
     return servers
 
