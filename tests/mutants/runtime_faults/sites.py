@@ -75,12 +75,15 @@ def requesting(**members):
     )
 
 
-ASKS = "approved(call, self._risks[call.name], mode, self._user)"
+ASKS = "approved(call, self._risks[call.name], self.agent.approval_mode, self._user)"
 
 
 def approving(expression):
     """`{asks}` stands for the right decision."""
-    return runtime(f"if not {ASKS}:", f"if not ({expression.replace('{asks}', ASKS)}):")
+    return runtime(
+        "if not approved(call, self._risks[call.name], mode, self._user):",
+        f"if not ({expression.replace('{asks}', ASKS)}):",
+    )
 
 
 def remembering_a_yes(key):
