@@ -47,18 +47,15 @@ def sleep(seconds: float) -> None:
     wait_until(time.sleep, seconds)
 
 
-def result_of(future: futures.Future[T], seconds: float = math.inf) -> T:
-    """If the wait ends in any other way, the future is cancelled."""
+def run(function: Callable[[], Awaitable[T]]) -> T:
+    """If the wait ends in any other way than with its result, the task is cancelled."""
+    check_cancelled()
+    future = portal().start_task_soon(function)
     try:
-        wait_until(lambda step: futures.wait([future], step).done, seconds)
-        return future.result(0)
+        wait_until(lambda step: futures.wait([future], step).done)
+        return future.result()
     finally:
         future.cancel()
-
-
-def run(function: Callable[[], Awaitable[T]]) -> T:
-    check_cancelled()
-    return result_of(portal().start_task_soon(function))
 
 
 @cache
